@@ -1,0 +1,64 @@
+"""Where each scan's results live. The rules and the steps both take their paths from here."""
+
+import hashlib
+import re
+from dataclasses import dataclass
+from pathlib import Path
+
+ROOT = Path("results/mri")
+SPACE = "MNI152NLin6Asym"
+SEQUENCES = ("T1w", "T2w", "FLAIR", "SWI")
+
+
+def scan_id(cohort: str, participant_id: str, source: str, sequence: str) -> str:
+    """Name a scan as `<cohort>/sub-<label>/anat/sub-<label>_acq-<hash>_<sequence>`.
+
+    The hash tells apart scans, and people whose identifiers give the same BIDS label.
+    """
+    subject = "sub-" + (re.sub(r"^sub-|[^A-Za-z0-9]", "", participant_id)[:64] or "x")
+    digest = hashlib.sha256(f"{participant_id}\n{source}".encode()).hexdigest()[:10]
+    return f"{cohort}/{subject}/anat/{subject}_acq-{digest}_{sequence}"
+
+
+@dataclass(frozen=True)
+class ScanFiles:
+    """The results of one scan, as BIDS derivatives under `root`."""
+
+    scan: str
+    root: Path = ROOT
+
+    @property
+    def sequence(self) -> str:
+        return self.scan.rpartition("_")[2]
+
+    @property
+    def status(self) -> Path:
+        """Always written, and last. The other files exist only as far as the scan got."""
+        return self.root / f"{self.scan}.status.json"
+
+    @property
+    def embedding(self) -> Path:
+        return self.root / f"{self.scan}.embedding.npy"
+
+    @property
+    def picture(self) -> Path:
+        return self.root / f"{self.scan}.png"
+
+    @property
+    def image(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-preproc_{self.sequence}.nii.gz")
+
+    @property
+    def sidecar(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-preproc_{self.sequence}.json")
+
+    @property
+    def mask(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-brain_mask.nii.gz")
+
+    @property
+    def matrix(self) -> Path:
+        return self._named(f"from-{self.sequence}_to-{SPACE}_mode-image_xfm.mat")
+
+    def _named(self, ending: str) -> Path:
+        return self.root / f"{self.scan.rpartition('_')[0]}_{ending}"

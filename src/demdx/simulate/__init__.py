@@ -1,0 +1,1 @@
+"""Invented cohorts and scans whose truth is known."""

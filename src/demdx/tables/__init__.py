@@ -1,0 +1,1 @@
+"""Cohort exports, harmonized to the Uniform Data Set, and the choice of people."""
