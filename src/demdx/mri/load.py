@@ -1,10 +1,11 @@
 """Reading a scan whose header can be trusted, with its axes in one order."""
 
 import errno
+import gzip
 import math
 import zlib
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -91,8 +92,8 @@ def _blame_file() -> Iterator[None]:
 
 
 def _open(path: Path) -> nib.Nifti1Pair:
-    with path.open("rb") as file:
-        file.read(1)  # nibabel would hide the system's own error.
+    with ImageOpener(str(path)) as stream, suppress(gzip.BadGzipFile):
+        stream.read(1024)  # nibabel would take the system's errors here for an unknown format.
     image = nib.load(path)
     if not isinstance(image, nib.Nifti1Pair):
         raise UnusableScanError("The file is not a NIfTI image. Convert it to one.")
@@ -110,6 +111,8 @@ def _spatial_shape(header: nib.Nifti1Header) -> tuple[int, ...]:
         raise UnusableScanError(f"The header claims {size} voxels; the limit is {MAX_VOXELS:,}.")
     if header.get_data_dtype().kind not in "iuf":
         raise UnusableScanError("The voxels are colours or complex numbers, not intensities.")
+    if not np.isfinite(header.get_zooms()[:3]).all():
+        raise UnusableScanError("The header's voxel sizes are not numbers.")
     return shape[:3]
 
 
@@ -134,7 +137,7 @@ def _choose_form(header: nib.Nifti1Header) -> tuple[str, Matrix]:
 
 def _read_voxels(image: nib.Nifti1Pair) -> Voxels:
     holder = image.file_map["image"]
-    with ImageOpener(holder.filename) as stream, np.errstate(over="ignore"):
+    with ImageOpener(str(holder.filename)) as stream, np.errstate(over="ignore"):
         holder.fileobj = stream.fobj
         reopened = type(image).from_file_map(image.file_map, mmap=False)
         data = np.asarray(reopened.dataobj, dtype=np.float32)

@@ -20,8 +20,8 @@ def save_picture(path: Path, image: Voxels) -> None:
     height = max(image.shape[1:])
     panels = []
     for axis, index in enumerate(PLANES):
-        panel = np.round(image.take(index, axis) * (OUTLINE - 1)).astype(np.uint8)
-        brain = ndimage.binary_fill_holes(template.take(index, axis) > 0)
+        panel = np.round(np.moveaxis(image, axis, 0)[index] * (OUTLINE - 1)).astype(np.uint8)
+        brain = ndimage.binary_fill_holes(np.moveaxis(template, axis, 0)[index] > 0)
         panel[brain & ~ndimage.binary_erosion(brain)] = OUTLINE
         spare = (height - panel.shape[1]) // 2
         panels.append(np.pad(panel.T[::-1, ::-1], [(spare, spare), (0, 0)]))

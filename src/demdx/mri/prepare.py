@@ -8,16 +8,18 @@ from pathlib import Path
 import numpy as np
 
 from demdx.mri import template
-from demdx.mri.check import find_faults, measure
+from demdx.mri.check import Checked, check
 from demdx.mri.files import ROOT, SPACE, ScanFiles
 from demdx.mri.load import Scan, UnusableScanError, load_scan, save_nifti, world_to_fsl
 from demdx.mri.normalize import Normalized, extract_brain, normalize
 from demdx.mri.picture import save_picture
 from demdx.mri.register import register
-from demdx.mri.strip import brain_mask, upright_brain_mask
-from demdx.mri.volume import Volume, degrees_turned
+from demdx.mri.strip import brain_mask, find_pose, upright_brain_mask
+from demdx.mri.volume import Mask, Volume, degrees_turned
 
-MAX_TILT_DEGREES = 30  # between the head and the voxel axes, for deepbet's mask to be trusted
+# Within these, the first mask is trusted. The tilt is that between the head and the voxel axes.
+MAX_TILT_DEGREES = 30
+GOOD_DICE = 0.94
 
 
 def prepare_scan(scan: str, source: Path, root: Path = ROOT) -> None:
@@ -36,22 +38,34 @@ def prepare_scan(scan: str, source: Path, root: Path = ROOT) -> None:
     except UnusableScanError as error:
         _write_status(files, "failed", str(error), {})
         return
-    measures = measure(result)
-    faults = find_faults(measures)
-    _write_result(files, loaded, result)
-    _write_status(files, "rejected" if faults else "ok", " ".join(faults) or None, measures)
+    _write_result(files, loaded, result.brain)
+    reason = " ".join(result.faults) or None
+    _write_status(files, "rejected" if reason else "ok", reason, result.measures)
 
 
-def strip_and_register(head: Volume) -> Normalized:
-    """Run the built-in tools. A head that proves to be tilted is stripped again, upright."""
-    mask = brain_mask(head)
+def strip_and_register(head: Volume) -> Checked:
+    """Run the built-in tools.
+
+    deepbet expects an upright head. One that proves tilted or fits poorly is stripped again in the
+    pose found, and the better result is kept.
+    """
+    first = _register(head, brain_mask(head))
+    pose = first.brain.to_template
+    tilt = degrees_turned(pose[:3, :3] @ head.affine[:3, :3] / head.spacing)
+    if first.faults:
+        pose = find_pose(head, pose)
+    elif tilt <= MAX_TILT_DEGREES and first.measures["dice"] >= GOOD_DICE:
+        return first
+    try:
+        second = _register(head, upright_brain_mask(head, pose))
+    except UnusableScanError:
+        return first
+    return max(first, second, key=lambda result: (-len(result.faults), result.measures["dice"]))
+
+
+def _register(head: Volume, mask: Mask) -> Checked:
     brain = extract_brain(head, mask)
-    to_template = register(brain)
-    if degrees_turned(to_template[:3, :3] @ head.affine[:3, :3] / head.spacing) > MAX_TILT_DEGREES:
-        mask = upright_brain_mask(head, to_template)
-        brain = extract_brain(head, mask)
-        to_template = register(brain)
-    return normalize(brain, mask, to_template)
+    return check(normalize(brain, mask, register(brain)))
 
 
 def _write_result(files: ScanFiles, scan: Scan, result: Normalized) -> None:

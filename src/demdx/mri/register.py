@@ -18,9 +18,8 @@ from demdx.mri.volume import Matrix, Volume, interpolate, matrix, move
 
 BINS = 16
 RADIUS_MM = 40  # Scales the linear parameters to move a typical point as far as the shifts do.
-MARGIN_MM = 16  # of background around a brain, for the widest blur to spread into
-SEARCH_STEP_DEGREES = 20
-SEARCH_POINTS = 800
+SEARCH_STEP_DEGREES = 22.5
+SEARCH_POINTS = 600
 STARTS = 6
 COARSE = (4.0, 5_000)  # blur in mm, and points sampled
 FINE = (1.0, 80_000)
@@ -51,11 +50,17 @@ def register(brain: Volume) -> Matrix:
     `brain` is 0 outside the brain and positive inside, and keeps the scan's field of view.
     """
     coarse, fine = _levels(brain)
-    fits = [_refine(coarse, start, iterations=15) for start in _search(coarse, brain)]
-    _, to_scan = max(fits, key=lambda fit: fit[0])
-    for level in (coarse, fine):
-        _, to_scan = _refine(_in_view(level, to_scan, brain), to_scan, iterations=60)
+    _, to_scan = _best_start(coarse, brain)
+    # Which points are in view depends on the transform, so the coarse level settles that first.
+    for level, (blur, _) in ((coarse, COARSE), (coarse, COARSE), (fine, FINE)):
+        _, to_scan = _refine(_in_view(level, to_scan, brain, 2 * blur), to_scan, iterations=60)
     return np.linalg.inv(to_scan).astype(np.float64)
+
+
+def register_roughly(brain: Volume) -> tuple[float, Matrix]:
+    """Return the fit, from 0 to 1, and the transform that the search alone reaches."""
+    fit, to_scan = _best_start(_levels(brain)[0], brain)
+    return fit, np.linalg.inv(to_scan).astype(np.float64)
 
 
 def correlation_ratio(values: torch.Tensor, bins: torch.Tensor) -> torch.Tensor:
@@ -73,11 +78,15 @@ def intensity_bins(values: np.ndarray) -> torch.Tensor:
 
 def _pyramid(brain: Volume) -> tuple[Volume, Volume]:
     """Return the coarse and the fine blur of a brain, without its empty surroundings."""
-    tight = brain.crop(brain.box_around(brain.data > 0, 0))
-    spare = np.ceil(MARGIN_MM / brain.spacing).astype(int)
-    padded = np.pad(tight.data, [(size, size) for size in spare])
-    fine = Volume(padded, tight.affine @ matrix(np.eye(3), -spare)).smooth(FINE[0])
-    return fine.thin(2).smooth(COARSE[0]), fine
+    fine = _spread(brain.crop(brain.box_around(brain.data > 0, 0)), FINE[0])
+    return _spread(fine.thin(2), COARSE[0]), fine
+
+
+def _spread(volume: Volume, sigma: float) -> Volume:
+    """Blur by `sigma` mm on a grid that is widened to hold the blur."""
+    spare = np.ceil(3 * sigma / volume.spacing).astype(int)
+    padded = np.pad(volume.data, [(size, size) for size in spare])
+    return Volume(padded, volume.affine @ matrix(np.eye(3), -spare)).smooth(sigma)
 
 
 @cache
@@ -103,9 +112,20 @@ def _levels(brain: Volume) -> list[Level]:
 
 
 def _centre_and_size(brain: Volume) -> tuple[Matrix, float]:
-    coarse = brain.thin(3)
-    points = coarse.positions(coarse.data > 0)
-    return points.mean(axis=0), float(np.sqrt(points.var(axis=0).sum()))
+    """Return the centre of a brain's voxels, and their root mean square distance from it."""
+    inside = brain.data > 0
+    centre, variance = np.empty(3), np.empty(3)
+    for axis in range(3):
+        counts = inside.sum(axis=tuple({0, 1, 2} - {axis}))
+        indices = np.arange(len(counts))
+        centre[axis] = np.average(indices, weights=counts)
+        variance[axis] = np.average((indices - centre[axis]) ** 2, weights=counts)
+    return move(brain.affine, centre), float(np.sqrt(variance @ brain.spacing**2))
+
+
+def _best_start(level: Level, brain: Volume) -> tuple[float, Matrix]:
+    fits = [_refine(level, start, iterations=15) for start in _search(level, brain)]
+    return max(fits, key=lambda fit: fit[0])
 
 
 def _search(level: Level, brain: Volume) -> list[Matrix]:
@@ -116,7 +136,8 @@ def _search(level: Level, brain: Volume) -> list[Matrix]:
     centre, size = _centre_and_size(brain)
     template_centre, template_size = _centre_and_size(load_template())
     linears = turns.as_matrix() * size / template_size
-    poses = np.stack([matrix(linear, centre - linear @ template_centre) for linear in linears])
+    poses = np.tile(np.eye(4), (len(turns), 1, 1))
+    poses[:, :3, :3], poses[:, :3, 3] = linears, centre - linears @ template_centre
     few = level.keep(slice(None, None, len(level.points) // SEARCH_POINTS))
     scores = torch.cat([few.fit(part) for part in torch.from_numpy(poses).split(128)]).numpy()
     starts = []
@@ -127,10 +148,11 @@ def _search(level: Level, brain: Volume) -> list[Matrix]:
     return starts
 
 
-def _in_view(level: Level, to_scan: Matrix, brain: Volume) -> Level:
-    """Drop the points that were not scanned, lest a cut-off brain be stretched to fill them."""
-    seen = np.abs(move(brain.world_to_unit() @ to_scan, level.points)).max(axis=1) < 1
-    return level.keep(seen) if seen.mean() > 0.5 else level
+def _in_view(level: Level, to_scan: Matrix, brain: Volume, margin: float) -> Level:
+    """Keep the points `margin` mm inside the field of view, so a cut-off brain is not stretched."""
+    reach = 1 - 2 * margin / (brain.spacing * brain.data.shape)[::-1]
+    seen = (np.abs(move(brain.world_to_unit() @ to_scan, level.points)) < reach).all(axis=1)
+    return level.keep(np.flatnonzero(seen)) if seen.mean() > 0.25 else level
 
 
 def _refine(level: Level, start: Matrix, iterations: int) -> tuple[float, Matrix]:

@@ -31,6 +31,11 @@ class Volume:
     def voxel_ml(self) -> float:
         return abs(float(np.linalg.det(self.affine))) / 1000
 
+    def intensity_range(self) -> tuple[float, float]:
+        """Return the levels of the background and of bright tissue, ignoring stray voxels."""
+        low, high = np.quantile(self.thin(4).data, [0.005, 0.995])
+        return float(low), float(high)
+
     def crop(self, box: Box) -> "Volume":
         """Take the slices in `box`, which may have steps, leaving each voxel in its place."""
         indices = matrix(np.diag([s.step or 1 for s in box]), np.array([s.start or 0 for s in box]))
@@ -56,10 +61,6 @@ class Volume:
             end = min(int(used[-1] + spare) + 1, mask.shape[axis])
             box.append(slice(max(int(used[0] - spare), 0), end))
         return tuple(box)
-
-    def positions(self, mask: Mask) -> Matrix:
-        """Return the millimetres of each voxel of `mask`, one a row."""
-        return move(self.affine, np.argwhere(mask))
 
     def world_to_unit(self) -> Matrix:
         """Map millimetres to -1..1 across the field of view, in `grid_sample`'s axis order."""

@@ -61,7 +61,7 @@ def _anatomy(atrophy: Mapping[str, float]) -> Volume:
     for lobe, (centre, radii) in LOBES.items():
         # The darkest tissue borders the sulci, so taking it first widens them.
         reach = np.exp(-(_radius((abs(x), y, z), centre, radii) ** 4))
-        level = FLUID + (GREY + 0.12 - FLUID) * reach * np.sqrt(atrophy.get(lobe, 0))
+        level = FLUID + (0.9 - FLUID) * reach * atrophy.get(lobe, 0) ** 0.4
         lost = np.maximum(lost, np.clip((level - healthy) / 0.15, 0, 1))
     head = healthy + brain * lost * (FLUID - healthy)
     return Volume(head.astype(np.float32), ANATOMY_AFFINE)
