@@ -1,0 +1,65 @@
+"""Where results live in a study folder. Scans' own files are in `demdx.mri.files`."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+RESULTS = Path("results")
+SIMULATED_NACC = RESULTS / "simulated/nacc.csv"
+SIMULATED_EXTERNAL = RESULTS / "simulated/external.csv"
+SIMULATED_SCANS = RESULTS / "simulated/scans.tsv"
+SIMULATED_FILES = (SIMULATED_NACC, SIMULATED_EXTERNAL, SIMULATED_SCANS)
+SIMULATED_TRUTH = RESULTS / "simulated/truth.parquet"
+SIMULATED_HEADS = RESULTS / "simulated/heads"
+FOUND_SCANS = RESULTS / "mri/found.json"
+GOOD_SCANS = RESULTS / "mri/good.json"
+QC = RESULTS / "mri/qc.parquet"
+PUBLISHED_WEIGHTS = RESULTS / "weights/model_swinvit.pt"
+ENCODER = RESULTS / "weights/encoder.safetensors"
+REPORT = RESULTS / "report"
+PROBLEMS = RESULTS / "logs/problems.txt"
+
+MAIN = "main"
+
+
+def visits(cohort: str) -> Path:
+    return RESULTS / "tables" / cohort / "visits.parquet"
+
+
+def cohort_exclusions(cohort: str) -> Path:
+    return RESULTS / "tables" / cohort / "exclusions.parquet"
+
+
+@dataclass(frozen=True)
+class AnalysisFiles:
+    """The results of one analysis."""
+
+    folder: Path
+
+    @classmethod
+    def named(cls, name: str) -> "AnalysisFiles":
+        return cls(RESULTS if name == MAIN else RESULTS / "analyses" / name)
+
+    @property
+    def participants(self) -> Path:
+        return self.folder / "tables/participants.parquet"
+
+    @property
+    def exclusions(self) -> Path:
+        return self.folder / "tables/exclusions.parquet"
+
+    @property
+    def plan(self) -> Path:
+        return self.folder / "tables/plan.json"
+
+    @property
+    def metrics(self) -> Path:
+        return self.folder / "metrics.parquet"
+
+    def fit(self, model: str, fit: str) -> Path:
+        return self.folder / "fits" / model / fit
+
+    def model(self, model: str) -> Path:
+        return self.folder / "models" / model
+
+    def predictions(self, model: str) -> Path:
+        return self.folder / "predictions" / f"{model}.parquet"

@@ -1,0 +1,1 @@
+"""The transformer of Xue et al. 2024, computed in closed form."""

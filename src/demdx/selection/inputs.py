@@ -1,0 +1,48 @@
+"""Which variables an analysis gives to its models."""
+
+from collections.abc import Sequence
+
+from demdx.errors import InputError
+from demdx.tables.dictionary import Variable, uds_variables
+from demdx.validation import Strict, suggest
+
+MRI = Variable("mri", "mri")
+OFF_GROUPS = ("cdr", "diagnosis", "npiq_presence", "visit")
+
+
+class InputSettings(Strict):
+    """Names of variables or groups: start from `only` or the defaults, then `add`, then `drop`."""
+
+    only: list[str] | None = None
+    add: list[str] = []
+    drop: list[str] = []
+
+    def reason_against(self, variable: Variable) -> str | None:
+        """Say why `variable` is not an input, or return None if it is one."""
+        if _names(variable).intersection(self.drop):
+            return "dropped by `inputs.drop`"
+        if _names_that_turn_on(variable).intersection(self.add + (self.only or [])):
+            return None
+        if variable.caution:
+            return f"off by default (caution: {variable.caution})"
+        if self.only is not None:
+            return "not in `inputs.only`"
+        return f"off by default (group: {variable.group})" if variable.group in OFF_GROUPS else None
+
+    def check_names(self, variables: Sequence[Variable]) -> None:
+        known = {name for one in (MRI, *uds_variables(), *variables) for name in _names(one)}
+        for name in [*(self.only or []), *self.add, *self.drop]:
+            if name not in known:
+                hint = suggest(name, sorted(known, key=lambda name: (name.isupper(), name)))
+                raise InputError(f"`inputs` names '{name}', which is no variable or group. {hint}")
+
+
+def _names(variable: Variable) -> set[str]:
+    return _names_that_turn_on(variable) | {variable.group}
+
+
+def _names_that_turn_on(variable: Variable) -> set[str]:
+    """A variable marked with a caution does not come with its group: it must be asked for."""
+    if variable.caution:
+        return {variable.name, variable.caution, "caution"}
+    return {variable.name, variable.group, *([variable.test, "unable"] if variable.test else [])}

@@ -1,0 +1,87 @@
+"""Choosing one visit a person, and the scans that belong to it."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from demdx.errors import InputError
+from demdx.mri.manifest import Scan
+from demdx.selection.settings import Condition, PeopleSettings
+from demdx.tables.labels import is_diagnosed
+from demdx.validation import suggest
+
+PERSON = ["cohort", "participant_id"]
+SIX_MONTHS = 183  # days
+
+
+def pair_scans(visits: pd.DataFrame, scans: Sequence[Scan]) -> pd.DataFrame:
+    """Pair each scan with every visit of its person: `scan`, `row`, `days` apart, `counts`.
+
+    A pair whose distance is unknown counts only for someone with a single visit.
+    """
+    listed = pd.DataFrame(
+        [(scan.id, scan.cohort, scan.participant_id, scan.date, scan.day) for scan in scans],
+        columns=["scan", *PERSON, "scan_date", "scan_day"],
+    ).astype({"scan_date": "datetime64[ms]", "scan_day": float} | dict.fromkeys(PERSON, "str"))
+    times = visits[[*PERSON, "visit_date", "day"]].assign(
+        row=visits.index, only=~visits.duplicated(PERSON, keep=False)
+    )
+    pairs = listed.merge(times, on=PERSON)
+    days = (pairs["scan_date"] - pairs["visit_date"]).dt.days
+    days = days.fillna(pairs["scan_day"] - pairs["day"]).abs()
+    counts = (days <= SIX_MONTHS) | (days.isna() & pairs["only"])
+    return pairs[["scan", "row"]].assign(days=days, counts=counts)
+
+
+def choose_people(
+    visits: pd.DataFrame, settings: PeopleSettings
+) -> tuple[pd.Index, "pd.Series[str]"]:
+    """Return the chosen rows of `visits`, and for one row of everyone else, why they are out.
+
+    `visits` is in order of person and time, and has the columns `scanned` and `inputs_known`.
+    """
+    order = visits.loc[is_diagnosed(visits), [*PERSON, "label_DE", "scanned", "inputs_known"]]
+    dated = visits[["visit_date", "day"]].notna().any(axis=1)
+    order = order.assign(dementia=order["label_DE"] == 1, dated=dated)
+    order["late"], order["early"] = order.index, -order.index.to_numpy()
+    priorities = {
+        "first": ["scanned", "dated", "early"],
+        "last": ["scanned", "dated", "late"],
+        "xue": ["dementia", "scanned", "inputs_known", "dated", "late"],
+    }[settings.visit]
+    chosen = order.sort_values(priorities).drop_duplicates(PERSON, keep="last").index.sort_values()
+    everyone = pd.concat([visits.loc[chosen, PERSON], visits[PERSON]]).drop_duplicates()
+    reasons = pd.Series(
+        "no visit with a diagnosis of normal cognition, MCI or dementia",
+        everyone.index.difference(chosen),
+        dtype="str",
+    )
+    for column, condition in settings.include.items():
+        if column not in visits:
+            hint = suggest(column, visits.columns)
+            raise InputError(f"`people.include` names '{column}', which no cohort has. {hint}")
+        values = visits.loc[chosen, column]
+        fails = ~_meets(values, condition)
+        why = values[fails].isna().map({True: "is missing", False: f"is not {condition}"})
+        reasons = pd.concat([reasons, f"`people.include`: {column} " + why.astype("str")])
+        chosen = chosen[~fails]
+    return chosen, reasons.sort_index()
+
+
+def _meets(values: "pd.Series[float]", condition: Condition) -> "pd.Series[bool]":
+    def typed(limit: object) -> "pd.Series[float]":
+        return pd.Series(limit, values.index).astype(values.dtype)
+
+    try:
+        meets = values.notna()
+        if condition.min is not None:
+            meets &= values >= typed(condition.min)
+        if condition.max is not None:
+            meets &= values <= typed(condition.max)
+        if condition.values:
+            meets &= values.isin(pd.Series(condition.values).astype(values.dtype))
+    except (TypeError, ValueError):
+        raise InputError(
+            f"`people.include`: {values.name} holds {values.dtype}, so it cannot be {condition}."
+        ) from None
+    return meets

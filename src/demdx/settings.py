@@ -1,0 +1,190 @@
+"""A study's settings: their names, defaults and checks. `config/README.md` explains them."""
+
+import re
+from pathlib import Path
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, field_validator, model_validator
+
+from demdx import layout
+from demdx.devices import Device
+from demdx.errors import InputError
+from demdx.models import METHODS
+from demdx.models.transformer.settings import TransformerSettings
+from demdx.selection.inputs import InputSettings
+from demdx.selection.settings import PeopleSettings
+from demdx.simulate.settings import SimulationSettings
+from demdx.tables.mapping import load_mapping
+from demdx.validation import Strict, suggest
+
+NAME = r"\w[\w.-]*"
+
+
+def _folder_name(name: str) -> str:
+    if not re.fullmatch(NAME, name):
+        raise ValueError("This name becomes a folder's: use letters, digits, '_', '-' and '.'.")
+    return name
+
+
+def _method(name: str) -> str:
+    if name not in METHODS:
+        raise ValueError(f"'{name}' is not a model. {suggest(name, METHODS)}")
+    return name
+
+
+def _existing(path: Path) -> Path:
+    path = path.expanduser()
+    if path not in layout.SIMULATED_FILES and not path.exists():
+        raise ValueError(f"{path} does not exist. Relative paths start at the study folder.")
+    return path
+
+
+Name = Annotated[str, AfterValidator(_folder_name)]
+Existing = Annotated[Path, AfterValidator(_existing)]
+
+
+class Cohort(Strict):
+    format: str | None = None
+    tables: Existing | None = None
+    scans: Existing | None = None
+    role: Literal["train", "external"] = "train"
+    simulated: bool = False
+
+    @property
+    def is_simulated(self) -> bool:
+        return self.simulated or not {self.tables, self.scans}.isdisjoint(layout.SIMULATED_FILES)
+
+    @model_validator(mode="after")
+    def _complete(self) -> Self:
+        if not self.tables and not self.scans:
+            raise ValueError("A cohort needs `tables`, `scans` or both.")
+        if self.tables and not self.format:
+            raise ValueError("Add the tables' `format`: a built-in one, or a mapping file's path.")
+        if self.scans and self.scans.is_dir():
+            raise ValueError(f"`scans` must be a list such as scans.tsv; {self.scans} is a folder.")
+        return self
+
+
+class MriSettings(Strict):
+    strip: Literal["deepbet"] = "deepbet"
+    # A field called `register` would hide the method of that name that every model class has.
+    registration: Literal["builtin"] = Field("builtin", alias="register")
+    weights: str = "published"
+
+    @field_validator("weights")
+    @classmethod
+    def _named_or_present(cls, weights: str) -> str:
+        if weights not in ("published", "untrained") and not Path(weights).expanduser().is_file():
+            raise ValueError(f"'{weights}' is not `published`, `untrained` or a file that exists.")
+        return weights
+
+    @property
+    def checkpoint(self) -> Path | None:
+        named = {"published": layout.PUBLISHED_WEIGHTS, "untrained": None}
+        return named.get(self.weights, Path(self.weights).expanduser())
+
+
+class EvaluationSettings(Strict):
+    folds: int | None = Field(None, ge=1, le=100)
+
+    @field_validator("folds")
+    @classmethod
+    def _room_to_train(cls, folds: int | None) -> int | None:
+        if folds == 2:
+            raise ValueError("One fold tests and the next validates, so use 1, or 3 or more.")
+        return folds
+
+
+class Analysis(Strict):
+    people: PeopleSettings = PeopleSettings()
+    inputs: InputSettings = InputSettings()
+    models: list[Annotated[str, AfterValidator(_method)]] = Field(["transformer"], min_length=1)
+    transformer: TransformerSettings = TransformerSettings()
+
+    @field_validator("models")
+    @classmethod
+    def _each_once(cls, models: list[str]) -> list[str]:
+        return list(dict.fromkeys(models))
+
+    def model_settings(self, model: str) -> dict[str, Any]:
+        """Return the section that is named after `model`, if there is one."""
+        section: dict[str, Any] = self.model_dump(mode="json").get(model, {})
+        return section
+
+
+class Study(Analysis):
+    """The main analysis, with what all analyses share."""
+
+    seed: int = Field(0, ge=0, lt=2**31)
+    device: Device = "auto"
+    cohorts: dict[Name, Cohort] = Field(min_length=1)
+    mri: MriSettings = MriSettings()
+    evaluation: EvaluationSettings = EvaluationSettings()
+    simulation: SimulationSettings = SimulationSettings()
+    analyses: dict[Name, Analysis] = {}
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: Any) -> Any:
+        """Complete each named analysis from the main one, key by key within each section."""
+        if not isinstance(given, dict) or not isinstance(given.get("analyses"), dict):
+            return given
+        main = {key: given[key] for key in Analysis.model_fields if key in given}
+        analyses = {name: _override(main, own) for name, own in given["analyses"].items()}
+        return given | {"analyses": analyses}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if layout.MAIN in self.analyses:
+            raise ValueError(f"The analysis name '{layout.MAIN}' is taken. Choose another.")
+        for name, cohort in self.cohorts.items():
+            if cohort.role == "external" and name in ("test", "cv"):
+                raise ValueError(f"The name '{name}' is taken. Give the external cohort another.")
+        if len({cohort.is_simulated for cohort in self.cohorts.values()}) > 1:
+            raise ValueError("Simulated and real cohorts cannot share a study. Remove one kind.")
+        return self
+
+    @property
+    def every_analysis(self) -> dict[str, Analysis]:
+        main = Analysis(**{key: getattr(self, key) for key in Analysis.model_fields})
+        return {layout.MAIN: main, **self.analyses}
+
+    @property
+    def roles(self) -> dict[str, str]:
+        """The cohorts that have tables, with their roles."""
+        return {name: cohort.role for name, cohort in self.cohorts.items() if cohort.tables}
+
+    @property
+    def scan_lists(self) -> dict[str, Path]:
+        return {name: cohort.scans for name, cohort in self.cohorts.items() if cohort.scans}
+
+    def table_files(self, name: str) -> list[Path]:
+        """List the files that a cohort's harmonization depends on, its mapping file among them."""
+        cohort = self.cohorts[name]
+        if not cohort.tables or not cohort.format:
+            raise InputError(f"The cohort {name} has no `tables`.")
+        own_mapping = [path for path in [Path(cohort.format)] if path.is_file()]
+        return own_mapping + load_mapping(cohort.format).files(cohort.tables)
+
+
+def load_study(config: Any, source: object) -> Study:
+    """Check the settings and the mappings that they name. No table or scan is opened."""
+    study = Study.checked(config, source)
+    for name, cohort in study.cohorts.items():
+        if cohort.format:
+            try:
+                load_mapping(cohort.format)
+            except InputError as error:
+                raise InputError(f"{source}, at cohorts.{name}.format: {error}") from None
+    return study
+
+
+def _override(main: dict[str, Any], own: Any) -> Any:
+    if not isinstance(own, dict):
+        return main if own is None else own
+    return main | {
+        key: main[key] | value
+        if isinstance(value, dict) and isinstance(main.get(key), dict)
+        else value
+        for key, value in own.items()
+    }

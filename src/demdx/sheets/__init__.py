@@ -1,0 +1,1 @@
+"""Reading CSV, TSV and workbooks as people save them, whatever they list."""

@@ -1,0 +1,74 @@
+"""Dates, however they are spelt. Whether the day or the month comes first is never guessed."""
+
+import datetime as dt
+import re
+from typing import Any
+
+import dateutil.parser
+import numpy as np
+from numpy.typing import NDArray
+
+from demdx.sheets.numbers import is_gap
+from demdx.sheets.sheet import Cells, Sheet
+
+_TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
+_NUMERIC = re.compile(rf"(\d{{1,4}})[-/. ] ?(\d\d?)[-/. ] ?(\d{{1,4}})\.?{_TIME}")
+_COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0|T?\d{6}Z?)?")
+_SERIAL = re.compile(r"([2-5]\d{4})(?:[.,]\d+)?")  # A spreadsheet's count of days, 1954 to 2064.
+_SERIAL_ZERO = dt.date(1899, 12, 30)
+
+
+def read_dates(sheet: Sheet, cells: Cells, order: str | None, remedy: str) -> NDArray[Any]:
+    """Read a column of dates; a cell that is no date gives NaT.
+
+    Without an `order` (`dmy`, `mdy` or `ymd`), the column's other dates must settle it.
+    """
+    orders = [order] if order else ["dmy", "mdy"]
+    readings = [[_date(text, each) for text in cells.texts] for each in orders]
+    # An order is ruled out by a date that only the other one can read.
+    standing = [
+        mine
+        for mine, other in zip(readings, reversed(readings), strict=True)
+        if all(date or not theirs for date, theirs in zip(mine, other, strict=True))
+    ]
+    if len(standing) != 1:
+        for text, (first, second) in enumerate(zip(readings[0], readings[-1], strict=True)):
+            if first != second:
+                problem = "could be day-first or month-first"
+                if not standing:
+                    problem = "is in a column that mixes day-first and month-first dates"
+                raise sheet.fault(cells, text, f"{problem}. {remedy}")
+    return cells.spread(standing[0], "datetime64[D]")
+
+
+def not_dates(cells: Cells, dates: NDArray[Any]) -> NDArray[np.bool_]:
+    """Mark the rows that hold something, yet gave no date."""
+    written = cells.spread([not is_gap(text) and text != "-4" for text in cells.texts], bool)
+    return np.asarray(written & np.isnat(dates))
+
+
+def _date(text: str, order: str) -> dt.date | None:
+    try:
+        date = _spelt(text, order)
+    except (ValueError, OverflowError):
+        return None
+    return date if date and 1900 <= date.year <= 2100 else None
+
+
+def _spelt(text: str, order: str) -> dt.date | None:
+    if match := _COMPACT.fullmatch(text) or _NUMERIC.fullmatch(text):
+        part = dict(zip("ymd" if len(match[1]) == 4 else order, match.groups(), strict=True))
+        year = int(part["y"])
+        if len(part["y"]) == 2:
+            year += 2000 if year < 69 else 1900
+        return dt.date(year, int(part["m"]), int(part["d"]))
+    if match := _SERIAL.fullmatch(text):
+        return _SERIAL_ZERO + dt.timedelta(days=int(match[1]))
+    if len(text) > 60 or not re.search("[A-Za-z]{3}", text):
+        return None
+    # The month is named. Two different defaults expose a part that is left out.
+    first, second = (
+        dateutil.parser.parse(text, default=dt.datetime(2000 + n, n, n), ignoretz=True).date()
+        for n in (1, 2)
+    )
+    return first if first == second else None

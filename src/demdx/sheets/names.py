@@ -1,0 +1,16 @@
+"""How the names of table files, columns and people are recognized."""
+
+import re
+
+WORKBOOKS = (".xlsx", ".xls", ".ods")
+TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
+
+
+def fold(name: str) -> str:
+    """Give the same key for spellings that differ in letter case, spaces or underscores."""
+    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+
+
+def identifier(text: str) -> str:
+    """Keep an identifier as written, but for the `.0` that a re-saved whole number can gain."""
+    return re.sub(r"^(\d+)\.0$", r"\1", text)

@@ -1,0 +1,65 @@
+"""Numbers and gaps, however they are spelt."""
+
+import math
+import re
+from collections.abc import Iterable
+from functools import lru_cache
+
+GAPS = frozenset(
+    {"", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "na", "n/a", "n.a.", "#n/a", "<na>"}
+    | {"nan", "nat", "null", "#null!", "\\n", "none", "nd", "missing", "unknown", "not done"}
+)
+_PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
+_EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # Such as 1,344.
+_GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+(\D\d+)?") for mark in ".,"}
+_TIDY = str.maketrans("\N{MINUS SIGN}", "-", "'\N{RIGHT SINGLE QUOTATION MARK}\xa0\u202f\u2009")
+_OTHER = {".": ",", ",": "."}
+
+
+class AmbiguousNumberError(ValueError):
+    """The text is one number with a decimal comma and another with a decimal point."""
+
+
+def is_gap(text: str) -> bool:
+    return text.casefold() in GAPS
+
+
+def decimal_mark(texts: Iterable[str]) -> str | None:
+    """Return the decimal mark that a table's numbers show, or None if they leave it open."""
+    shown, commas = set(), False
+    for text in texts:
+        commas = commas or ("," in text and bool(_EITHER_WAY.fullmatch(text)))
+        if "." in text or "," in text:
+            marks = [mark for mark in ".," if not math.isnan(_read(text, mark))]
+            shown.update(marks if len(marks) == 1 else ())
+    if len(shown) == 1:
+        return shown.pop()
+    return None if shown or commas else "."
+
+
+def read_number(text: str, decimal: str | None) -> float:
+    """Return the number that `text` spells, or NaN. `decimal` settles the likes of 1,344."""
+    if _EITHER_WAY.fullmatch(text):
+        if decimal is None:
+            raise AmbiguousNumberError(text)
+        return _read(text, decimal)
+    value = _read(text, ".")
+    return _read(text, ",") if math.isnan(value) else value
+
+
+@lru_cache(maxsize=4096)
+def code_key(text: str) -> str:
+    """Give the same key for spellings of one code, such as 2 and 2.0, or AD and ad."""
+    value = read_number(text, ".")
+    return " ".join(text.casefold().split()) if math.isnan(value) else repr(value)
+
+
+def _read(text: str, decimal: str) -> float:
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text.translate(_TIDY))
+    grouping = _OTHER[decimal]
+    if grouping in text:
+        if not _GROUPED[grouping].fullmatch(text) or re.search(rf"[{grouping}](?!\d{{3}}\b)", text):
+            return math.nan
+        text = text.replace(grouping, "")
+    text = text.replace(decimal, ".")
+    return float(text) if _PLAIN.fullmatch(text) and math.isfinite(float(text)) else math.nan

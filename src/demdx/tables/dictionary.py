@@ -1,0 +1,78 @@
+"""The variables of the Uniform Data Set (UDS 3), with the codes of each, from `uds.csv`."""
+
+import csv
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import Literal, cast
+
+Kind = Literal["number", "category"]
+
+NOT_COLLECTED = (-4.0, -4.4)
+
+
+@dataclass(frozen=True)
+class Variable:
+    """A harmonized column that a model could take as an input."""
+
+    name: str
+    group: str
+    kind: Kind = "number"
+    caution: str = ""  # Why it would flatter a model, if it would.
+    test: str = ""  # For a "could not do the test" flag: that test.
+
+
+@dataclass(frozen=True)
+class Definition:
+    """What the cells of a UDS variable may hold: `codes`, or anything from `low` to `high`."""
+
+    variable: Variable
+    codes: tuple[float, ...]
+    low: float
+    high: float
+    missing: tuple[float, ...]
+    unable: tuple[float, ...]  # The missing codes that mean "for a cognitive reason".
+    versions: tuple[float, ...]
+
+    @property
+    def allowed(self) -> str:
+        return ", ".join(f"{code:g}" for code in self.codes) or f"{self.low:g} to {self.high:g}"
+
+    @property
+    def unable_flag(self) -> Variable:
+        test = self.variable
+        return Variable(f"{test.name}_unable", test.group, "category", test.caution, test.name)
+
+    def accepts(self, value: float) -> bool:
+        if self.codes:
+            return value in self.codes
+        whole = self.variable.kind == "number" or value.is_integer()
+        return whole and self.low <= value <= self.high
+
+
+@cache
+def definitions() -> dict[str, Definition]:
+    with Path(__file__).with_name("uds.csv").open(encoding="utf-8") as file:
+        return {row["name"]: _definition(row) for row in csv.DictReader(file)}
+
+
+def uds_variables() -> list[Variable]:
+    """List every UDS variable, and the flag of each test that can be too hard to do."""
+    every = definitions().values()
+    return [one.variable for one in every] + [one.unable_flag for one in every if one.unable]
+
+
+def _definition(row: dict[str, str]) -> Definition:
+    def numbers(column: str) -> tuple[float, ...]:
+        return tuple(map(float, row[column].split()))
+
+    ends = numbers("codes") or numbers("low") + numbers("high")
+    return Definition(
+        Variable(row["name"], row["group"], cast(Kind, row["kind"]), row["caution"]),
+        codes=numbers("codes"),
+        low=min(ends),
+        high=max(ends),
+        missing=numbers("missing") + NOT_COLLECTED,
+        unable=numbers("unable"),
+        versions=numbers("versions"),
+    )
