@@ -79,14 +79,14 @@ def test_the_upside_down_result_of_flirt_is_rejected_and_its_sound_one_is_not(sh
 
 
 def test_a_real_head_with_huge_ventricles_and_thin_cortex_passes(shared):
-    path, flirt, _ = ixi_head(shared, "IXI577")
+    path, flirt, _ = ixi_head(shared, "IXI334")
     head = load_scan(path).head
-    labels = load_scan(next(shared.glob("data/ixi/labels/IXI577*"))).head.data
+    labels = load_scan(next(shared.glob("data/ixi/labels/IXI334*"))).head.data
     ventricles, cortex = np.isin(labels, [49, 50, 51, 52]), labels >= 100
-    enlarged = (ndimage.distance_transform_edt(~ventricles, 2) <= 10) & (labels > 0)
-    assert enlarged.sum() * head.voxel_ml > 150
+    enlarged = (ndimage.distance_transform_edt(~ventricles, 2) <= 11) & (labels > 0)
+    assert enlarged.sum() * head.voxel_ml > 200
     lost = enlarged | (cortex & (head.data < np.median(head.data[cortex])))
-    atrophied = np.where(lost, np.median(head.data[ventricles]), head.data)
+    atrophied = np.where(lost, 0.6 * np.median(head.data[ventricles]), head.data)
     result = strip_and_register(Volume(atrophied, head.affine))
     assert result.faults == []
     assert millimetres_apart(result.brain.to_template, flirt) < 3

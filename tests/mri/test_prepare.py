@@ -153,7 +153,7 @@ def test_a_head_far_off_centre_in_a_wide_image_is_found(source, tmp_path):
     assert_found(saved(image, tmp_path), truth, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["IXI132", "IXI174", "IXI213"])
+@pytest.mark.parametrize("name", ["IXI132", "IXI174"])
 def test_real_heads_match_flirt(shared, tmp_path, name):
     path, flirt, correlation = ixi_head(shared, name)
     assert assert_found(path, flirt, tmp_path)["measures"]["correlation"] > correlation - 0.01

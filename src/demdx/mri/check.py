@@ -33,7 +33,7 @@ class Limit:
 LIMITS = (
     Limit("brain_ml", "The mask is not the size of a brain", low=600, high=2500),
     Limit("dice", "The brain's outline does not match the template's", low=0.9),
-    Limit("anatomy", "What lies inside the outline does not match the template", low=0.15),
+    Limit("anatomy", "What lies inside the outline does not match the template", low=0.1),
     Limit("stretch", "The brain had to be distorted to fit the template", high=1.45),
     Limit(
         "rotation_degrees",

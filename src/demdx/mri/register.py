@@ -77,9 +77,15 @@ def intensity_bins(values: np.ndarray) -> torch.Tensor:
 
 
 def _pyramid(brain: Volume) -> tuple[Volume, Volume]:
-    """Return the coarse and the fine blur of a brain, without its empty surroundings."""
-    fine = _spread(brain.crop(brain.box_around(brain.data > 0, 0)), FINE[0])
-    return _spread(fine.thin(2), COARSE[0]), fine
+    """Return the coarse and the fine blur of a brain, without its empty surroundings.
+
+    The coarse one has the outline added. Huge ventricles would otherwise look like background,
+    and the brain could fit as well upside down.
+    """
+    tight = brain.crop(brain.box_around(brain.data > 0, 0))
+    small = tight.thin(2)
+    outlined = Volume(small.data / tight.data.max() + (small.data > 0), small.affine)
+    return _spread(outlined, COARSE[0]), _spread(tight, FINE[0])
 
 
 def _spread(volume: Volume, sigma: float) -> Volume:
