@@ -14,3 +14,10 @@ def shared():
     if not folder.is_dir():
         pytest.skip("needs the real data in ../shared, which is not distributed")
     return folder
+
+
+@pytest.fixture
+def study_folder(tmp_path, monkeypatch):
+    """An empty folder as the working directory, for steps that write under `results/`."""
+    monkeypatch.chdir(tmp_path)
+    return tmp_path

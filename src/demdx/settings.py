@@ -9,8 +9,10 @@ from pydantic import AfterValidator, Field, field_validator, model_validator
 from demdx import layout
 from demdx.devices import Device
 from demdx.errors import InputError
+from demdx.evaluation.settings import EvaluationSettings
 from demdx.models import METHODS
 from demdx.models.transformer.settings import TransformerSettings
+from demdx.mri.settings import MriSettings
 from demdx.selection.inputs import InputSettings
 from demdx.selection.settings import PeopleSettings
 from demdx.simulate.settings import SimulationSettings
@@ -63,36 +65,6 @@ class Cohort(Strict):
         if self.scans and self.scans.is_dir():
             raise ValueError(f"`scans` must be a list such as scans.tsv; {self.scans} is a folder.")
         return self
-
-
-class MriSettings(Strict):
-    strip: Literal["deepbet"] = "deepbet"
-    # A field called `register` would hide the method of that name that every model class has.
-    registration: Literal["builtin"] = Field("builtin", alias="register")
-    weights: str = "published"
-
-    @field_validator("weights")
-    @classmethod
-    def _named_or_present(cls, weights: str) -> str:
-        if weights not in ("published", "untrained") and not Path(weights).expanduser().is_file():
-            raise ValueError(f"'{weights}' is not `published`, `untrained` or a file that exists.")
-        return weights
-
-    @property
-    def checkpoint(self) -> Path | None:
-        named = {"published": layout.PUBLISHED_WEIGHTS, "untrained": None}
-        return named.get(self.weights, Path(self.weights).expanduser())
-
-
-class EvaluationSettings(Strict):
-    folds: int | None = Field(None, ge=1, le=100)
-
-    @field_validator("folds")
-    @classmethod
-    def _room_to_train(cls, folds: int | None) -> int | None:
-        if folds == 2:
-            raise ValueError("One fold tests and the next validates, so use 1, or 3 or more.")
-        return folds
 
 
 class Analysis(Strict):

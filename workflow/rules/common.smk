@@ -65,6 +65,7 @@ def found_scans():
 
 
 def good_scans():
+    found_scans()  # Until the scans are known, Snakemake takes an old gather_qc to be current.
     checkpoints.gather_qc.get()
     return scans_by_id(layout.GOOD_SCANS, file_stamp(layout.GOOD_SCANS))
 
@@ -82,7 +83,7 @@ def study_uses_scans():
     return any(uses_scans(folder, model) for folder, one in analysis_in.items() for model in one.models)
 
 
-def fit_encoder(wildcards):
+def early_encoder(wildcards):
     """Ask for the encoder early, so that bad weights stop a run before the scans are prepared."""
     return [layout.ENCODER] if uses_scans(wildcards.folder, wildcards.model) else []
 
@@ -96,8 +97,11 @@ def fit_scans(wildcards):
 
 
 def model_fits(wildcards):
+    """Pass every checkpoint first: Snakemake misses changes to a job that is added behind one."""
+    if uses_scans(wildcards.folder, wildcards.model):
+        good_scans()
     files = AnalysisFiles(Path(wildcards.folder))
-    return [files.fit(wildcards.model, fit) for fit in plans()[wildcards.folder].fits]
+    return [files.plan, *(files.fit(wildcards.model, fit) for fit in plans()[wildcards.folder].fits)]
 
 
 def trained_models(_):

@@ -2,7 +2,6 @@ rule fit:
     input:
         FILES.participants,
         FILES.plan,
-        fit_encoder,
         fit_scans,
     output:
         directory(FILES.fit("{model}", "{fit}")),
@@ -16,7 +15,9 @@ rule fit:
         runtime=1440,
     params:
         step=lambda wildcards: step("demdx.models.fit:fit_model", METHODS[wildcards.model].module),
-        settings=lambda wildcards: as_json(analysis_in[wildcards.folder].model_settings(wildcards.model)),
+        settings=lambda wildcards: as_json(
+            analysis_in[wildcards.folder].model_settings(wildcards.model)
+        ),
         seed=study.seed,
         device=study.device,
     shell:
@@ -28,6 +29,7 @@ rule fit:
 rule gather_predictions:
     input:
         model_fits,
+        early_encoder,
     output:
         FILES.predictions("{model}"),
     log:
@@ -46,7 +48,7 @@ rule gather_predictions:
 
 rule save_model:
     input:
-        lambda wildcards: model_fits(wildcards)[-1],
+        model_fits,
     output:
         directory(FILES.model("{model}")),
     log:

@@ -1,7 +1,11 @@
 rule score_predictions:
     input:
         FILES.participants,
-        lambda wildcards: expand(FILES.predictions("{model}"), folder=wildcards.folder, model=analysis_in[wildcards.folder].models),
+        lambda wildcards: expand(
+            FILES.predictions("{model}"),
+            folder=wildcards.folder,
+            model=analysis_in[wildcards.folder].models,
+        ),
     output:
         FILES.metrics,
     log:

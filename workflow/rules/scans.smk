@@ -65,8 +65,8 @@ rule download_weights:
         layout.PUBLISHED_WEIGHTS,
     log:
         "results/logs/download_weights.log",
-    localrule: True
     priority: 1
+    localrule: True
     conda:
         "../envs/shell.yaml"
     threads: 1

@@ -40,7 +40,7 @@ class Ranking:
         return _ratio(self.true, self.true + self.false)
 
     def auroc(self) -> Floats:
-        """The chance that a positive outranks a negative, a tie counting half; NaN with one class."""
+        """The chance that a positive outranks a negative, a tie counting half."""
         return np.asarray(np.trapezoid(self.sensitivity, self.false_positive_rate, axis=1))
 
     def aupr(self) -> Floats:

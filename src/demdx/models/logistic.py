@@ -55,12 +55,12 @@ class Logistic:
         chances = pd.DataFrame(
             {name: _positive(r, features) for name, r in self.regressions.items()}
         )
-        stages = chances.columns.intersection(self.task.stages)
+        stages = chances.columns.intersection(list(self.task.stages))
         total = chances[stages].sum(axis=1)
         # Where a stage has no label, the others may leave room for it.
         total = total if len(stages) == len(self.stages) else total.clip(lower=1)
         chances[stages] = chances[stages].div(total, axis=0)
-        for cause in chances.columns.intersection(self.task.causes):
+        for cause in chances.columns.intersection(list(self.task.causes)):
             chances[cause] *= chances[self.task.stages[-1]]
         return chances
 

@@ -45,6 +45,7 @@ def write_report(study: Study, scans_used: bool) -> None:
         version=version("demdx"),
     )
     path = layout.REPORT / "index.html"
+    path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(page, encoding="utf-8")
     log.info("The report is %s", path.resolve())
 

@@ -87,7 +87,9 @@ def _read_cohorts(roles: dict[str, str]) -> Cohorts:
         raise InputError(
             "No cohort has `tables`. Scans alone can be run to `preprocess` or `embed`."
         )
-    tables, variables, label_sources = [], {}, {}
+    tables = []
+    variables: dict[str, Variable] = {}
+    label_sources: dict[str, str] = {}
     for cohort in sorted(roles):
         notes = read_notes(layout.visits(cohort))
         variables |= {given["name"]: Variable(**given) for given in notes["variables"]}

@@ -22,7 +22,7 @@ def pair_scans(visits: pd.DataFrame, scans: Sequence[Scan]) -> pd.DataFrame:
     listed = pd.DataFrame(
         [(scan.id, scan.cohort, scan.participant_id, scan.date, scan.day) for scan in scans],
         columns=["scan", *PERSON, "scan_date", "scan_day"],
-    ).astype({"scan_date": "datetime64[ms]", "scan_day": float} | dict.fromkeys(PERSON, "str"))
+    ).astype({"scan_date": "datetime64[ms]", "scan_day": "float", **dict.fromkeys(PERSON, "str")})
     times = visits[[*PERSON, "visit_date", "day"]].assign(
         row=visits.index, only=~visits.duplicated(PERSON, keep=False)
     )

@@ -26,7 +26,8 @@ def is_gap(text: str) -> bool:
 
 def decimal_mark(texts: Iterable[str]) -> str | None:
     """Return the decimal mark that a table's numbers show, or None if they leave it open."""
-    shown, commas = set(), False
+    shown: set[str] = set()
+    commas = False
     for text in texts:
         commas = commas or ("," in text and bool(_EITHER_WAY.fullmatch(text)))
         if "." in text or "," in text:

@@ -37,7 +37,7 @@ class Cells:
 
     def spread(self, values: Sequence[object], dtype: DTypeLike) -> NDArray[Any]:
         """Turn one value for each distinct text into one for each row."""
-        return np.array(values, dtype)[self.rows]
+        return np.array(values, dtype).take(self.rows)
 
     def text(self, row: int) -> str:
         return self.texts[int(self.rows[row])]
@@ -122,7 +122,9 @@ def _worksheets(path: Path) -> list[bytes]:
     sheets = []
     for name in book.sheet_names:
         text = io.StringIO()
-        rows = book.get_sheet_by_name(name).to_python(skip_empty_area=False)
+        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
+            skip_empty_area=False
+        )
         csv.writer(text).writerows(
             [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row] for row in rows
         )

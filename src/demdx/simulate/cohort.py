@@ -70,7 +70,7 @@ def simulate_cohort(design: Design, people: int, seed: int) -> tuple[pd.DataFram
     asked, answered = _gaps(recorded, visits, random)
     columns, counts = {}, np.zeros((people, len(recorded)))
     for index, finding in enumerate(recorded):
-        drawn = random.binomial(finding.trials, _sigmoid(log_odds[states, index]))
+        drawn = random.binomial(finding.trials, 1 / (1 + np.exp(-log_odds[states, index])))
         counts[:, index] = drawn[first]
         unknown = finding.definition.missing[0]
         gaps = np.where(asked[:, index], unknown, -4)
@@ -101,7 +101,7 @@ def _schedule(prefix: str, states: Integers, random: np.random.Generator) -> pd.
             "NACCID": [f"{prefix}{n + 1:06d}" for n in person],
             "NACCADC": random.integers(1, 13, len(states))[person] * 100,
             "PACKET": np.where(number == 0, "I", "F"),
-            "FORMVER": np.where(dates < "2015-03-15", 2, 3),
+            "FORMVER": np.where(dates < pd.Timestamp("2015-03-15"), 2, 3),
             "VISITMO": dates.month,
             "VISITDAY": dates.day,
             "VISITYR": dates.year,
@@ -117,7 +117,7 @@ def _gaps(
     """Return what was asked, by form and version, and what was answered. Disease plays no part."""
     version, size = visits["FORMVER"].to_numpy(), len(visits)
     groups = sorted({finding.definition.variable.group for finding in recorded})
-    form_done = {group: random.random(size) > 0.1 for group in groups}
+    form_done = dict(zip(groups, random.random((len(groups), size)) > 0.1, strict=True))
     form_done["history"] &= (version < 3) | (visits["NACCVNUM"] == 1).to_numpy()
     telephone = random.random(size) < 0.04
     columns = []
@@ -127,7 +127,7 @@ def _gaps(
         asked &= (version < 3) | (re.fullmatch(REPLACED_IN_UDS3, finding.name) is None)
         asked &= telephone | (re.fullmatch(BY_TELEPHONE, finding.name) is None)
         columns.append(asked)
-    always = [finding.name in ALWAYS_ASKED for finding in recorded]
+    always = np.array([finding.name in ALWAYS_ASKED for finding in recorded])
     every = np.column_stack(columns) | always
     return every, every & ((random.random(every.shape, np.float32) > 0.04) | always)
 
@@ -160,10 +160,6 @@ def _ageing(drawn: Floats, visits: pd.DataFrame) -> Floats:
 
 def _atrophy(states: Integers) -> dict[str, Floats]:
     progress = disease.SEVERITY[states] / (disease.SEVERITIES - 1)
-    has = dict(zip(DIAGNOSIS.causes, disease.HAS_DISEASE[states].T, strict=True))
+    has = dict(zip(DIAGNOSIS.causes, disease.HAS_DISEASE[states, :].T, strict=True))
     regions = {"ventricles": 0.6 + 0.4 * has["NPH"], "temporal": has["AD"], "frontal": has["FTD"]}
     return {f"atrophy_{region}": progress * share for region, share in regions.items()}
-
-
-def _sigmoid(log_odds: Floats) -> Floats:
-    return 1 / (1 + np.exp(-log_odds))

@@ -34,6 +34,7 @@ SIGNATURES = {
     "TBI": {"injury": 1.6},
     "ODE": {"neurological": 0.5},
 }
+SIGNATURE_SIZE = 1.6
 # The chances of NC, MCI and dementia at each severity.
 STAGE_CHANCES = np.array(
     [
@@ -52,7 +53,7 @@ SEVERITIES = len(STAGE_CHANCES)
 _PROFILES = list(itertools.product(range(len(DIAGNOSIS.causes)), repeat=2))
 PRIMARY, SECOND = np.repeat(_PROFILES, SEVERITIES, axis=0).T  # Equal for a single disease.
 SEVERITY = np.tile(np.arange(SEVERITIES), len(_PROFILES))
-HAS_DISEASE = np.eye(len(DIAGNOSIS.causes), dtype=bool)[[PRIMARY, SECOND]].any(axis=0)
+HAS_DISEASE = np.asarray(np.eye(len(DIAGNOSIS.causes))[[PRIMARY, SECOND]].any(axis=0))
 
 
 @dataclass(frozen=True)
@@ -66,8 +67,8 @@ class Population:
         second = np.where(
             PRIMARY == SECOND, 1 - self.mixed, self.mixed * first[SECOND] / (1 - first[PRIMARY])
         )
-        prior: Floats = first[PRIMARY] * second * np.array(self.severities)[SEVERITY]
-        return prior / prior.sum()
+        prior = first[PRIMARY] * second * np.array(self.severities)[SEVERITY]
+        return np.asarray(prior / prior.sum())
 
 
 def deficits() -> dict[str, Floats]:
@@ -77,7 +78,9 @@ def deficits() -> dict[str, Floats]:
     for domain in DOMAINS:
         effects = np.array([SIGNATURES[cause].get(domain, 0) for cause in DIAGNOSIS.causes])
         signature = effects[PRIMARY] + 0.7 * effects[SECOND] * (PRIMARY != SECOND)
-        result[domain] = 2.4 * progress * SHARED.get(domain, 0) + np.sqrt(progress) * signature
+        result[domain] = (
+            2.4 * progress * SHARED.get(domain, 0) + SIGNATURE_SIZE * np.sqrt(progress) * signature
+        )
     return result
 
 
@@ -89,5 +92,5 @@ def label_chances(prior: Floats, log_odds: Floats, counts: Floats, trials: Float
     evidence = np.log(prior) + counts @ log_odds.T - trials @ np.logaddexp(0, log_odds).T
     posterior = np.exp(evidence - evidence.max(axis=1, keepdims=True))
     stages = STAGE_CHANCES[SEVERITY]
-    chances: Floats = posterior @ np.hstack([stages, stages[:, -1:] * HAS_DISEASE])
-    return chances / posterior.sum(axis=1, keepdims=True)
+    chances = posterior @ np.hstack([stages, stages[:, -1:] * HAS_DISEASE])
+    return np.asarray(chances / posterior.sum(axis=1, keepdims=True))

@@ -29,7 +29,7 @@ def simulate_tables(people: int, external: int, seed: int) -> None:
 
 
 def simulate_heads(heads: int, seed: int) -> None:
-    """Give the first people a raw T1 head with their atrophy, taken soon after their first visit."""
+    """Give the first people a raw T1 head with their atrophy, soon after their first visit."""
     from demdx.simulate.heads import write_head  # Brings PyTorch, which the tables do not need.
 
     dates = ["VISITYR", "VISITMO", "VISITDAY"]

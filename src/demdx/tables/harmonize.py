@@ -61,7 +61,7 @@ def harmonize(mapping: Mapping, tables: Path) -> Harmonized:
         rows, unmatched = _join(rows, file, main.path)
         exclusions.append(unmatched)
     rows = rows.sort_values(main.keys, kind="stable")
-    sources = [item for table in (mapping, *mapping.join) for item in table.labels.items()]
+    sources = [item for table in mapping.tables for item in table.labels.items()]
     labels = settle_labels(
         rows,
         fallbacks=[label for label, source in sources if source.otherwise],

@@ -135,9 +135,13 @@ class Mapping(Table):
 
     join: list[Table] = []
 
+    @property
+    def tables(self) -> list[Table]:
+        return [self, *self.join]
+
     @model_validator(mode="after")
     def _consistent(self) -> Self:
-        labels = {label for table in (self, *self.join) for label in table.labels}
+        labels = {label for table in self.tables for label in table.labels}
         if labels & set(DIAGNOSIS.causes) and "DE" not in labels:
             raise ValueError("A cause counts only with dementia, so `labels` needs DE too.")
         for table in self.join:

@@ -43,7 +43,7 @@ def class_weights(labels: Tensor, balance: bool) -> tuple[Tensor, Tensor]:
 def focal_loss(
     log_p: Tensor, log_not_p: Tensor, labels: Tensor, weights: tuple[Tensor, Tensor], gamma: float
 ) -> Tensor:
-    """Sum over labels the mean of a (1 - q)^gamma (-ln q), q being the chance given to the truth."""
+    """Sum over labels the mean of a (1 - q)^gamma (-ln q), q being the chance of the truth."""
     positive, known = labels == 1, ~labels.isnan()
     log_right, log_wrong = log_p.where(positive, log_not_p), log_not_p.where(positive, log_p)
     losses = -weights[0].where(positive, weights[1]) * (gamma * log_wrong).exp() * log_right

@@ -1,0 +1,34 @@
+PYTHON ?= python3
+CORES ?= all
+BIN := .venv/bin
+
+.PHONY: demo test install lint benchmark pin
+
+demo: install
+	$(BIN)/snakemake --cores $(CORES)
+	@echo "The report on the simulated study is $(CURDIR)/results/report/index.html"
+
+test: install
+	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+install: .venv/installed
+
+.venv/installed: pyproject.toml envs/constraints.txt
+	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "demdx needs Python 3.11 or newer: make PYTHON=python3.11")'
+	$(PYTHON) -m venv .venv
+	$(BIN)/pip install --constraint envs/constraints.txt --editable '.[dev]'
+	touch $@
+
+lint: install
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile workflow src/demdx/starter/Snakefile
+	$(BIN)/snakemake --lint
+
+benchmark: install
+	for script in $(filter-out %/measure.py %/ixi.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
+
+# Pins what is installed in .venv.
+pin:
+	$(BIN)/pip freeze --exclude-editable | sed 's/+.*//' > envs/constraints.txt
