@@ -5,11 +5,11 @@ from collections import Counter
 from importlib.metadata import version
 from typing import Any
 
-import jinja2
 import yaml
 
 from demdx import layout
 from demdx.models import METHODS
+from demdx.reports.pages import PAGES
 from demdx.reports.people import count_exclusions, describe_people
 from demdx.reports.results import read_results
 from demdx.reports.scans import summarize_scans
@@ -18,14 +18,6 @@ from demdx.settings import Analysis, Study
 from demdx.tables.task import LABEL_NAMES
 
 log = logging.getLogger(__name__)
-
-PAGES = jinja2.Environment(
-    loader=jinja2.PackageLoader("demdx.reports"),
-    autoescape=True,
-    undefined=jinja2.StrictUndefined,
-    trim_blocks=True,
-    lstrip_blocks=True,
-)
 
 
 def write_report(study: Study, scans_used: bool) -> None:
