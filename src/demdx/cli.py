@@ -4,34 +4,58 @@ import argparse
 import os
 import shutil
 import sys
+from dataclasses import dataclass, field
+from importlib.metadata import version
 from pathlib import Path
-from typing import NoReturn
+from pkgutil import resolve_name
+from typing import Any, NoReturn
 
 from demdx.errors import InputError
 
 STARTER = Path(__file__).with_name("starter")
 
 
+@dataclass(frozen=True)
+class Command:
+    """A subcommand. Its function is imported only when used, and takes the options by name."""
+
+    function: str
+    help: str
+    options: dict[str, dict[str, Any]] = field(default_factory=dict)  # For `add_argument`.
+
+
+CONFIGFILE = {
+    "--configfile": {
+        "dest": "config",
+        "metavar": "FILE",
+        "type": Path,
+        "default": Path("config/config.yaml"),
+        "help": "the study's settings (default: %(default)s)",
+    }
+}
+COMMANDS = {
+    "init": Command("demdx.cli:init", "start a study folder", {"folder": {"type": Path}}),
+    "check": Command("demdx.check:check_study", "check the settings and tables", CONFIGFILE),
+    "run": Command("demdx.cli:run", "run the study in this folder; takes Snakemake's arguments"),
+}
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(
         prog="demdx", description="Differential diagnosis of dementia from MRI and clinical tables."
     )
-    parser.add_argument("--version", action="store_true", help="show the version")
-    commands = parser.add_subparsers(dest="command")
-    commands.add_parser("init", help="start a study folder").add_argument("folder", type=Path)
-    commands.add_parser(
-        "run", add_help=False, help="run the study in this folder; takes Snakemake's arguments"
-    )
+    parser.add_argument("--version", action="version", version=f"demdx {version('demdx')}")
+    subparsers = parser.add_subparsers(dest="command")
+    for name, command in COMMANDS.items():
+        subparser = subparsers.add_parser(name, help=command.help, description=command.help)
+        for option, details in command.options.items():
+            subparser.add_argument(option, **details)
     try:
         if sys.argv[1:2] == ["run"]:
             run(sys.argv[2:])
-        arguments = parser.parse_args()
-        if arguments.version:
-            from importlib.metadata import version
-
-            print(f"demdx {version('demdx')}")
-        elif arguments.command == "init":
-            init(arguments.folder)
+        arguments = vars(parser.parse_args())
+        if chosen := arguments.pop("command"):
+            resolve_name(COMMANDS[chosen].function)(**arguments)
         else:
             parser.print_help()
     except (InputError, OSError) as error:

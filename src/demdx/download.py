@@ -1,6 +1,5 @@
 """Checksummed downloads."""
 
-import hashlib
 import logging
 import time
 from http.client import HTTPException
@@ -9,6 +8,7 @@ from typing import BinaryIO
 from urllib.request import urlopen
 
 from demdx.errors import InputError
+from demdx.fingerprints import file_sha256
 
 logger = logging.getLogger(__name__)
 
@@ -39,12 +39,6 @@ def download(url: str, out: Path, sha256: str, remedy: str, timeout: float = 60)
             partial.unlink(missing_ok=True)
     except (OSError, HTTPException) as error:
         raise InputError(f"Could not download {url} to {out}: {error}. {remedy}") from error
-
-
-def file_sha256(path: Path) -> str:
-    """Return a file's SHA-256, in hexadecimal."""
-    with path.open("rb") as file:
-        return hashlib.file_digest(file, "sha256").hexdigest()
 
 
 def _receive(url: str, file: BinaryIO, timeout: float) -> None:

@@ -17,6 +17,8 @@ PUBLISHED_WEIGHTS = RESULTS / "weights/model_swinvit.pt"
 ENCODER = RESULTS / "weights/encoder.safetensors"
 REPORT = RESULTS / "report"
 PROBLEMS = RESULTS / "logs/problems.txt"
+PROVENANCE = RESULTS / "provenance"
+RECEIPTS = PROVENANCE / "receipts"
 
 MAIN = "main"
 

@@ -1,40 +1,43 @@
-"""How a rule calls a function: `python -m demdx.step LOG module:function CODE name=value ...`.
+"""How a rule calls a function: `python -m demdx.step LOG CALL`, with a `Call` as JSON.
 
-Values are converted to the function's annotated types; settings, lists and dicts come as JSON.
+Arguments are converted to the function's annotated types. The function may return a list of the
+files that it wrote besides the rule's outputs.
 """
 
-import importlib
+import datetime as dt
+import fcntl
+import json
 import logging
+import platform
+import resource
 import sys
 import typing
+from contextlib import suppress
 from pathlib import Path
-from typing import Any
+from pkgutil import resolve_name
 
 from pydantic import TypeAdapter
 
 from demdx import layout
 from demdx.errors import InputError
+from demdx.fingerprints import file_states
+from demdx.reruns.receipts import Call, Receipt, forget
 
 log = logging.getLogger("demdx")
 
 
-def run(log_file: str, target: str, code: str, *arguments: str) -> int:
+def run(log_file: str, call_json: str) -> int:
     """Run one step. Its progress goes to the terminal and the log, and all else to the log."""
-    to_file = logging.FileHandler(log_file, "w", encoding="utf-8")
-    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
-    logging.basicConfig(handlers=[to_file])
-    logging.captureWarnings(True)
-    to_terminal = logging.StreamHandler()
-    to_terminal.addFilter(lambda record: record.levelno == logging.INFO)
-    log.addHandler(to_terminal)
-    log.setLevel(logging.DEBUG)
-    log.debug("%s (code %s) %s", target, code, " ".join(arguments))
+    call = Call(**json.loads(call_json))
     try:
-        module, name = target.split(":")
-        function = getattr(importlib.import_module(module), name)
-        types = typing.get_type_hints(function)
-        pairs = (argument.split("=", 1) for argument in arguments)
-        function(**{key: _convert(text, types[key]) for key, text in pairs})
+        with Path(log_file).open("a") as lock:
+            with suppress(OSError):  # Wait for the same job of a run that was killed.
+                fcntl.flock(lock, fcntl.LOCK_EX)
+            lock.truncate(0)
+            _start_log(log_file)
+            log.debug("%s", call_json)
+            forget(call.outputs[0])
+            _perform(call)
     except InputError as error:
         log.error("%s", error)
         _report(str(error))
@@ -47,11 +50,45 @@ def run(log_file: str, target: str, code: str, *arguments: str) -> int:
     return 0
 
 
-def _convert(text: str, annotation: Any) -> Any:
-    adapter = TypeAdapter(annotation)
-    if text.startswith(("{", "[")) and annotation not in (str, Path, Path | None):
-        return adapter.validate_json(text)
-    return adapter.validate_python(text or None)
+def _perform(call: Call) -> None:
+    started, inputs = dt.datetime.now(dt.UTC), file_states(call.inputs)
+    written = _invoke(call)
+    usages = [resource.getrusage(who) for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN)]
+    per_mb = 1e6 if sys.platform == "darwin" else 1e6 / 1024
+    Receipt(
+        target=call.target,
+        code=call.code,
+        recipe=call.recipe,
+        inputs=inputs,
+        outputs=file_states([*call.outputs, *written]),
+        started=started.isoformat(timespec="seconds"),
+        host=platform.node(),
+        seconds=round((dt.datetime.now(dt.UTC) - started).total_seconds(), 2),
+        cpu_seconds=round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 2),
+        memory_mb=round(max(usage.ru_maxrss for usage in usages) / per_mb),
+    ).write(call.outputs[0])
+
+
+def _invoke(call: Call) -> list[str]:
+    function = resolve_name(call.target)
+    types = typing.get_type_hints(function)
+    given = {name: text for name, text in call.wildcards.items() if name in types} | call.arguments
+    arguments = {
+        name: TypeAdapter(types[name]).validate_json(json.dumps(value))
+        for name, value in given.items()
+    }
+    return [str(path) for path in function(**arguments) or ()]
+
+
+def _start_log(log_file: str) -> None:
+    to_file = logging.FileHandler(log_file, encoding="utf-8")
+    to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
+    logging.basicConfig(handlers=[to_file])
+    logging.captureWarnings(True)
+    to_terminal = logging.StreamHandler()
+    to_terminal.addFilter(lambda record: record.levelno == logging.INFO)
+    log.addHandler(to_terminal)
+    log.setLevel(logging.DEBUG)
 
 
 def _report(problem: str) -> None:

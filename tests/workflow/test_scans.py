@@ -47,7 +47,7 @@ def test_a_study_runs_past_bad_scans_and_then_has_nothing_to_do(tmp_path, monkey
     assert Path("results/models/transformer/weights.safetensors").exists()
     assert "Nothing to be done" in command(folder, "snakemake", "--cores", "16")
 
-    write_config(config | {"transformer": {"epochs": 3}})
+    write_config(config | {"transformer": {"epochs": 2, "width": 32}})
     again = ["fit", "gather_predictions", "save_model", "score_predictions", "write_report"]
     assert jobs_run(command(folder, "demdx", "run")) == again
 

@@ -1,20 +1,21 @@
-"""The study's settings, and the functions that tell rules what they need."""
+# The study's settings, and the functions that tell rules what they need.
 
+import hashlib
 import shlex
 import sys
 from functools import cache
 from pathlib import Path
 
-from pydantic_core import to_json
-
 from demdx import layout
 from demdx.errors import InputError
-from demdx.fingerprints import code_hash, file_stamp
+from demdx.fingerprints import content_hash
 from demdx.layout import AnalysisFiles
 from demdx.machine import usable_memory_mb
 from demdx.models import METHODS
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans
+from demdx.reruns.dag import use_receipts
+from demdx.reruns.rule import STEP, Step, needs, outdated
 from demdx.selection.plan import Plan
 from demdx.settings import NAME, load_study
 
@@ -26,6 +27,8 @@ except InputError as error:
 analyses = study.every_analysis
 analysis_in = {str(AnalysisFiles.named(name).folder): one for name, one in analyses.items()}
 FILES = AnalysisFiles(Path("{folder}"))
+
+use_receipts(workflow)
 
 # Every step runs in the environment that holds demdx, whether or not it is activated.
 shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m demdx.step "$@" ); ')
@@ -41,38 +44,71 @@ wildcard_constraints:
     folder=rf"results(/analyses/{NAME})?",
 
 
-def step(target, *more_modules):
-    """Name a function for `demdx.step`, with the hash that reruns it when its code changes."""
-    return [target, code_hash(target.partition(":")[0], *more_modules)]
+def after_checkpoint(name, **wildcards):
+    """Wait for a checkpoint. A cluster's job reads the rules too, and has nothing to wait for."""
+    if workflow.is_main_process:
+        getattr(checkpoints, name).get(**wildcards)
 
 
-def as_json(value):
-    return to_json(value).decode()
-
-
-def stamps(paths):
-    return [file_stamp(path) for path in paths if layout.RESULTS not in path.parents]
+def listed_scans(maker, path):
+    after_checkpoint(maker)
+    return scans_by_id(path)
 
 
 @cache
-def scans_by_id(path, stamp):
+def scans_by_id(path):
     return {scan.id: scan for scan in read_scans(path)}
 
 
 def found_scans():
-    checkpoints.find_scans.get()
-    return scans_by_id(layout.FOUND_SCANS, file_stamp(layout.FOUND_SCANS))
+    return listed_scans("find_scans", layout.FOUND_SCANS)
 
 
 def good_scans():
-    found_scans()  # Until the scans are known, Snakemake takes an old gather_qc to be current.
-    checkpoints.gather_qc.get()
-    return scans_by_id(layout.GOOD_SCANS, file_stamp(layout.GOOD_SCANS))
+    return listed_scans("gather_qc", layout.GOOD_SCANS)
+
+
+def source_of(wildcards):
+    return scans_by_id(layout.FOUND_SCANS)[wildcards.scan].path
+
+
+def per_scan(pattern, scans):
+    before, after = str(pattern).split("{scan}")
+    return [before + scan + after for scan in scans]
+
+
+@cache
+def work_left(scans, *rule_names):
+    """List the last rule's output for the scans that any of the rules has work to do on."""
+    if not workflow.is_main_process:
+        return []
+    chain = [workflow.get_rule(name) for name in rule_names]
+    left = set()
+    for one in chain:
+        left.update(outdated(one, [scan for scan in scans if scan not in left]))
+    return per_scan(chain[-1].output[0], sorted(left))
+
+
+def unprepared():
+    return work_left(tuple(found_scans()), "prepare_scan")
+
+
+def unembedded(scans):
+    """Pass the encoder first, so that bad weights stop a run before the scans are prepared."""
+    after_checkpoint("export_encoder")
+    return [layout.ENCODER, layout.GOOD_SCANS, *work_left(tuple(scans()), "embed_scan")]
 
 
 def plans():
     """Wait for every analysis's plan, so that bad tables or settings stop a run before long jobs."""
-    return {folder: Plan.read(Path(checkpoints.select.get(folder=folder).output.plan)) for folder in analysis_in}
+    for folder in analysis_in:
+        after_checkpoint("select", folder=folder)
+    return read_plans()
+
+
+@cache
+def read_plans():
+    return {folder: Plan.read(AnalysisFiles(Path(folder)).plan) for folder in analysis_in}
 
 
 def uses_scans(folder, model):
@@ -80,28 +116,35 @@ def uses_scans(folder, model):
 
 
 def study_uses_scans():
-    return any(uses_scans(folder, model) for folder, one in analysis_in.items() for model in one.models)
+    return any(
+        uses_scans(folder, model) for folder, one in analysis_in.items() for model in one.models
+    )
 
 
-def early_encoder(wildcards):
-    """Ask for the encoder early, so that bad weights stop a run before the scans are prepared."""
-    return [layout.ENCODER] if uses_scans(wildcards.folder, wildcards.model) else []
+def counted_scans(folder):
+    good = good_scans()
+    return [scan for scan in plans()[folder].scans if scan in good]
 
 
 def fit_scans(wildcards):
     if not uses_scans(wildcards.folder, wildcards.model):
         return []
-    good = good_scans()
-    counted = plans()[wildcards.folder].scans
-    return [layout.GOOD_SCANS, *(ScanFiles(scan).embedding for scan in counted if scan in good)]
+    return unembedded(lambda: counted_scans(wildcards.folder))
+
+
+def fit_scans_state(wildcards):
+    if uses_scans(wildcards.folder, wildcards.model):
+        scans = counted_scans(wildcards.folder)
+        names = hashlib.sha256(" ".join(scans).encode()).hexdigest()
+        return [names, content_hash(per_scan(SCAN.embedding, scans))]
 
 
 def model_fits(wildcards):
-    """Pass every checkpoint first: Snakemake misses changes to a job that is added behind one."""
-    if uses_scans(wildcards.folder, wildcards.model):
-        good_scans()
     files = AnalysisFiles(Path(wildcards.folder))
-    return [files.plan, *(files.fit(wildcards.model, fit) for fit in plans()[wildcards.folder].fits)]
+    return [
+        files.plan,
+        *(files.fit(wildcards.model, fit) for fit in plans()[wildcards.folder].fits),
+    ]
 
 
 def trained_models(_):
@@ -117,7 +160,7 @@ def table_memory_mb(_, input):
     return 500 + min(int(4 * input.size_mb), 2500)
 
 
-def people_memory_mb(wildcards):
+def people_memory_mb(wildcards, input):
     return 1500 + plans()[wildcards.folder].training_people // 25
 
 

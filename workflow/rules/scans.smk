@@ -1,3 +1,6 @@
+SCAN = ScanFiles("{scan}")
+
+
 checkpoint find_scans:
     input:
         list(study.scan_lists.values()),
@@ -7,42 +10,38 @@ checkpoint find_scans:
         "results/logs/find_scans.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=500,
-        runtime=30,
+        **needs(mem_mb=500, runtime=30),
     params:
-        step=step("demdx.mri.find:find_scans"),
-        lists=lambda _: as_json(study.scan_lists),
-        stamps=stamps(study.scan_lists.values()),
+        call=Step("demdx.mri.find:find_scans", lists=study.scan_lists),
     shell:
-        "step {log:q} {params.step} lists={params.lists:q}"
+        STEP
 
 
 # The scan is no `input`: one that is missing is marked as failed, and the run goes on.
 rule prepare_scan:
     output:
-        ScanFiles("{scan}").status,
+        SCAN.status,
     log:
         "results/logs/prepare/{scan}.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=2500,
-        runtime=15,
+        **needs(mem_mb=2500, runtime=15),
     params:
-        step=step("demdx.mri.prepare:prepare_scan"),
-        source=lambda wildcards: str(found_scans()[wildcards.scan].path),
-        stamp=lambda wildcards: file_stamp(found_scans()[wildcards.scan].path),
+        call=Step(
+            "demdx.mri.prepare:prepare_scan",
+            source=source_of,
+            reads=lambda wildcards: [source_of(wildcards)],
+        ),
     shell:
-        "step {log:q} {params.step} scan={wildcards.scan:q} source={params.source:q}"
+        STEP
 
 
 checkpoint gather_qc:
     input:
         layout.FOUND_SCANS,
-        lambda _: [ScanFiles(scan).status for scan in found_scans()],
+        after=lambda _: unprepared(),
     output:
         layout.QC,
         layout.GOOD_SCANS,
@@ -50,14 +49,15 @@ checkpoint gather_qc:
         "results/logs/gather_qc.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=500,
-        runtime=30,
+        **needs(mem_mb=500, runtime=30),
     params:
-        step=step("demdx.mri.qc:gather_qc"),
+        call=Step(
+            "demdx.mri.qc:gather_qc",
+            state=lambda _: content_hash(per_scan(SCAN.status, found_scans())),
+        ),
     shell:
-        "step {log:q} {params.step}"
+        STEP
 
 
 rule download_weights:
@@ -69,17 +69,17 @@ rule download_weights:
     localrule: True
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=200,
-        runtime=120,
+        **needs(mem_mb=200, runtime=120),
     params:
-        step=["demdx.mri.weights:download_weights", "checksummed"],
+        call=Step(
+            "demdx.mri.weights:download_weights", code="checksummed", out=layout.PUBLISHED_WEIGHTS
+        ),
     shell:
-        "step {log:q} {params.step} out={output:q}"
+        STEP
 
 
-rule export_encoder:
+checkpoint export_encoder:
     input:
         study.mri.checkpoint or [],
     output:
@@ -89,35 +89,35 @@ rule export_encoder:
     priority: 1
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=1500,
-        runtime=15,
+        **needs(mem_mb=1500, runtime=15),
     params:
-        step=step("demdx.mri.weights:export_encoder"),
-        stamps=stamps(filter(None, [study.mri.checkpoint])),
+        call=Step(
+            "demdx.mri.weights:export_encoder", out=layout.ENCODER, checkpoint=study.mri.checkpoint
+        ),
     shell:
-        "step {log:q} {params.step} out={output:q} checkpoint={input:q}"
+        STEP
 
 
 rule embed_scan:
     input:
-        status=ScanFiles("{scan}").status,
-        encoder=layout.ENCODER,
+        layout.ENCODER,
     output:
-        ScanFiles("{scan}").embedding,
+        SCAN.embedding,
     log:
         "results/logs/embed/{scan}.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=15,
+        **needs(mem_mb=1000, runtime=15),
     params:
-        step=step("demdx.mri.embed:embed_scan"),
-        image=lambda wildcards: str(ScanFiles(wildcards.scan).image),
-        device=study.device,
+        call=Step(
+            "demdx.mri.embed:embed_scan",
+            reads=lambda wildcards: [ScanFiles(wildcards.scan).image],
+            image=lambda wildcards: ScanFiles(wildcards.scan).image,
+            encoder=layout.ENCODER,
+            out=lambda wildcards: ScanFiles(wildcards.scan).embedding,
+            device=study.device,
+        ),
     shell:
-        "step {log:q} {params.step} image={params.image:q} encoder={input.encoder:q}"
-        " out={output:q} device={params.device}"
+        STEP

@@ -7,18 +7,19 @@ rule simulate_tables:
         "results/logs/simulate_tables.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=500 + (study.simulation.people + study.simulation.external) // 25,
-        runtime=30,
+        **needs(
+            mem_mb=500 + (study.simulation.people + study.simulation.external) // 25, runtime=30
+        ),
     params:
-        step=step("demdx.simulate.study:simulate_tables"),
-        people=study.simulation.people,
-        external=study.simulation.external,
-        seed=study.simulation.seed,
+        call=Step(
+            "demdx.simulate.study:simulate_tables",
+            people=study.simulation.people,
+            external=study.simulation.external,
+            seed=study.simulation.seed,
+        ),
     shell:
-        "step {log:q} {params.step} people={params.people} external={params.external}"
-        " seed={params.seed}"
+        STEP
 
 
 rule simulate_heads:
@@ -32,13 +33,13 @@ rule simulate_heads:
         "results/logs/simulate_heads.log",
     conda:
         "../envs/shell.yaml"
-    threads: 1
     resources:
-        mem_mb=1000,
-        runtime=10 + study.simulation.heads // 10,
+        **needs(mem_mb=1000, runtime=10 + study.simulation.heads // 10),
     params:
-        step=step("demdx.simulate.study:simulate_heads"),
-        heads=study.simulation.heads,
-        seed=study.simulation.seed,
+        call=Step(
+            "demdx.simulate.study:simulate_heads",
+            heads=study.simulation.heads,
+            seed=study.simulation.seed,
+        ),
     shell:
-        "step {log:q} {params.step} heads={params.heads} seed={params.seed}"
+        STEP

@@ -60,5 +60,9 @@ class ScanFiles:
     def matrix(self) -> Path:
         return self._named(f"from-{self.sequence}_to-{SPACE}_mode-image_xfm.mat")
 
+    @property
+    def prepared(self) -> list[Path]:
+        return [self.image, self.mask, self.matrix, self.sidecar, self.picture]
+
     def _named(self, ending: str) -> Path:
         return self.root / f"{self.scan.rpartition('_')[0]}_{ending}"

@@ -22,7 +22,7 @@ MAX_TILT_DEGREES = 30
 GOOD_DICE = 0.94
 
 
-def prepare_scan(scan: str, source: Path, root: Path = ROOT) -> None:
+def prepare_scan(scan: str, source: Path, root: Path = ROOT) -> list[Path]:
     """Strip, register, scale and check `source`, and write the files of `ScanFiles(scan, root)`.
 
     A fault of the scan is recorded in the status file, which is written last. Any other fault,
@@ -30,17 +30,18 @@ def prepare_scan(scan: str, source: Path, root: Path = ROOT) -> None:
     """
     files = ScanFiles(scan, root)
     files.status.parent.mkdir(parents=True, exist_ok=True)
-    for path in (files.status, files.image, files.mask, files.matrix, files.sidecar, files.picture):
+    for path in (files.status, *files.prepared):
         path.unlink(missing_ok=True)
     try:
         loaded = load_scan(source)
         result = strip_and_register(loaded.head)
     except UnusableScanError as error:
         _write_status(files, "failed", str(error), {})
-        return
+        return []
     _write_result(files, loaded, result.brain)
     reason = " ".join(result.faults) or None
     _write_status(files, "rejected" if reason else "ok", reason, result.measures)
+    return files.prepared
 
 
 def strip_and_register(head: Volume) -> Checked:

@@ -6,8 +6,9 @@ import zipfile
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from demdx.download import download, file_sha256
+from demdx.download import download
 from demdx.errors import InputError
+from demdx.fingerprints import file_sha256
 
 # PyTorch and MONAI are imported where they are used, since the download needs neither.
 if TYPE_CHECKING:

@@ -1,0 +1,129 @@
+"""Snakemake's graph of jobs, with receipts in the place of dates.
+
+Snakemake still plans and schedules. This is the only module that knows its internals.
+"""
+
+import fcntl
+from itertools import chain
+from pathlib import Path
+from typing import Any
+
+import snakemake.workflow
+from snakemake.dag import DAG
+from snakemake.jobs import Job
+from snakemake.logging import logger
+from snakemake.persistence import ParamsChange
+from snakemake.settings.types import RerunTrigger
+
+from demdx.reruns.receipts import Changes, changes, receipt_path
+
+
+def use_receipts(workflow: Any) -> None:
+    """Call this from a Snakefile whose inputs are all `ancient`, so that dates decide nothing."""
+    if workflow.is_main_process:
+        snakemake.workflow.DAG = ExactDag
+
+
+class ExactDag(DAG):  # type: ignore[misc]
+    async def init(self, progress: bool = False) -> None:
+        self.ignore_incomplete = True  # An unfinished job has no receipt.
+        # The list of a job's inputs holds only the scans with work to do, and so it changes.
+        ignored = {RerunTrigger.INPUT, RerunTrigger.SOFTWARE_ENV}
+        self.workflow.dag_settings.rerun_triggers = set(self.workflow.rerun_triggers) - ignored
+        self._clear_stale_lock()
+        await super().init(progress)
+
+    async def update_needrun(self, create_inventory: bool = False) -> None:
+        """Add the jobs that differ from their receipts, and all that follow a job which may run."""
+        self._running -= self._ready_jobs  # Snakemake would lose a job that awaits its retry.
+        for job in self.jobs:
+            if not self.finished(job) and job not in self._running:
+                self.reason(job).clear()
+        await super().update_needrun(create_inventory)
+        allowed = self.rules_allowed_for_needrun
+        for job in chain.from_iterable(self.toposorted()):
+            if self.finished(job) or (allowed and job.rule.name not in allowed):
+                continue
+            earlier = [one for one in self.dependencies[job] if self.needrun(one)]
+            if self._give_reason(job, earlier):
+                self._needrun.add(job)
+                self._n_until_ready[job] = len(earlier)
+                if job.is_checkpoint:
+                    self.checkpoint_jobs.add(job)
+        self._len = len(self._finished | self._needrun)
+
+    async def update_checkpoint_dependencies(self, jobs: Any = None) -> bool:
+        """Go on until no job waits for a checkpoint that has nothing to do."""
+        updated: bool = await super().update_checkpoint_dependencies(jobs)
+        while (updated or jobs is None) and (passed := self._passed_checkpoints()):
+            updated |= await super().update_checkpoint_dependencies(passed)
+        return updated
+
+    async def finish(self, job: Job, update_checkpoint_dependencies: bool = True) -> bool:
+        """Pass over the jobs that follow, if this one wrote what they had read before."""
+        ready: bool = await super().finish(job, update_checkpoint_dependencies)
+        for follower in [] if self.workflow.dryrun else list(self.depending.get(job, ())):
+            if follower in self.ready_jobs and self._stands(follower):
+                logger.info(f"No need to run {follower.rule} for {follower.output[0]} again.")
+                self.workflow.scheduler.finished_jobs += 1
+                self.register_running({follower})
+                await self.finish(follower)
+        return ready
+
+    def _give_reason(self, job: Job, earlier: list[Job]) -> bool:
+        reason = self.reason(job)
+        reason.updated_input_run.update(_awaited(job), *map(self.dependencies[job].get, earlier))
+        if not reason and _is_step(job) and (changed := _changes(job)):
+            reason.missing_output.update(job.output if changed.outputs else ())
+            reason.updated_input.update(f for f in job.input if f in changed.inputs)
+            reason.code_changed = changed.code
+            if changed.settings or (changed.inputs and not reason):
+                now = ", ".join(changed.inputs) or "other settings, files or tools"
+                reason.params_changed = ParamsChange(only_new={now})
+        reason.forced = self._is_forced(job)
+        return bool(reason)
+
+    def _is_forced(self, job: Job) -> bool:
+        by_rule = job.rule in self.forcerules and job not in self.omitforce
+        return by_rule or not self.forcefiles.isdisjoint(job.output)
+
+    def _stands(self, job: Job) -> bool:
+        return _is_step(job) and not self._is_forced(job) and not _changes(job)
+
+    def _passed_checkpoints(self) -> set[Job]:
+        return {
+            earlier
+            for job in self.jobs
+            if (awaited := _awaited(job))
+            for earlier, files in self.dependencies[job].items()
+            if not awaited.isdisjoint(files)
+            and (self.finished(earlier) or not self.needrun(earlier))
+        }
+
+    def _clear_stale_lock(self) -> None:
+        """Hold a lock that dies with this process. If nobody held it, Snakemake's is left over."""
+        persistence = self.workflow.persistence
+        self._alive = (persistence.path / "demdx.lock").open("a")
+        try:
+            fcntl.flock(self._alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except OSError:  # Another run is alive, or the file system cannot tell.
+            return
+        for lock in persistence.path.glob("locks/*.lock"):
+            lock.unlink()
+        if self.workflow.dryrun:
+            self._alive.close()
+
+
+def _is_step(job: Job) -> bool:
+    return job.rule.params.get("call") is not None
+
+
+def _awaited(job: Job) -> set[str]:
+    """The checkpoints' outputs that stand in for inputs not yet known."""
+    return {path for path in job.input if path.flags.get("checkpoint_target")}
+
+
+def _changes(job: Job) -> Changes | None:
+    if not Path(receipt_path(job.output[0])).exists():  # Spares a first run from making each call.
+        return Changes(outputs=tuple(job.output))
+    return changes(job.rule.params.call.of_job(job.wildcards, job.input, job.output))
