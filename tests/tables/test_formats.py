@@ -14,7 +14,9 @@ from demdx.tables.dictionary import definitions
 pytestmark = pytest.mark.usefixtures("study_folder")
 
 
-@pytest.mark.parametrize("case", ["nacc_uds3"])
+@pytest.mark.parametrize(
+    "case", ["nacc_uds3", "nacc_uds4", "adni_2019", "adni_2025", "adni_merge", "aibl", "oasis3", "ppmi"]
+)
 def test_worked_case(shared, case):
     folder = shared / "cases" / case
     cohort = {"format": case.split("_")[0], "tables": folder / "input"}

@@ -7,7 +7,10 @@ from demdx.tables.dictionary import Variable, uds_variables
 from demdx.validation import Strict, suggest
 
 MRI = Variable("mri", "mri")
-OFF_GROUPS = ("cdr", "diagnosis", "npiq_presence", "visit")
+OFF_GROUPS = (
+    *("cdr", "conditions", "findings", "genotype", "measurements", "neuropathology"),
+    *("npiq_presence", "visit", "diagnosis", "follow_up"),
+)
 
 
 class InputSettings(Strict):

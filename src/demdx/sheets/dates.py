@@ -13,6 +13,7 @@ from demdx.sheets.sheet import Cells, Sheet
 
 _TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
 _NUMERIC = re.compile(rf"(\d{{1,4}})[-/. ] ?(\d\d?)[-/. ] ?(\d{{1,4}})\.?{_TIME}")
+_MONTH = re.compile(r"^(\d\d?|[A-Za-z]{3})[-/. ](\d{4}|\d\d)$")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0|T?\d{6}Z?)?")
 _SERIAL = re.compile(r"([2-5]\d{4})(?:[.,]\d+)?")  # A spreadsheet's count of days, 1954 to 2064.
 _SERIAL_ZERO = dt.date(1899, 12, 30)
@@ -21,10 +22,16 @@ _SERIAL_ZERO = dt.date(1899, 12, 30)
 def read_dates(sheet: Sheet, cells: Cells, order: str | None, remedy: str) -> NDArray[Any]:
     """Read a column of dates; a cell that is no date gives NaT.
 
-    Without an `order` (`dmy`, `mdy` or `ymd`), the column's other dates must settle it.
+    Without an `order` (`dmy`, `mdy` or `ymd`), the column's other dates must settle it. With `my`,
+    a month without a day is read as its first.
     """
-    orders = [order] if order else ["dmy", "mdy"]
-    readings = [[_date(text, each) for text in cells.texts] for each in orders]
+    if order:
+        dates = [_date(text, order) for text in cells.texts]
+        for number, (text, date) in enumerate(zip(cells.texts, dates, strict=True)):
+            if not date and (_date(text, "dmy") or _date(text, "mdy")):
+                raise sheet.fault(cells, number, f"is not in the expected order, {order}. {remedy}")
+        return cells.spread(dates, "datetime64[D]")
+    readings = [[_date(text, each) for text in cells.texts] for each in ("dmy", "mdy")]
     # An order is ruled out by a date that only the other one can read.
     standing = [
         mine
@@ -32,18 +39,20 @@ def read_dates(sheet: Sheet, cells: Cells, order: str | None, remedy: str) -> ND
         if all(date or not theirs for date, theirs in zip(mine, other, strict=True))
     ]
     if len(standing) != 1:
-        for text, (first, second) in enumerate(zip(readings[0], readings[-1], strict=True)):
+        for number, (first, second) in enumerate(zip(*readings, strict=True)):
             if first != second:
                 problem = "could be day-first or month-first"
                 if not standing:
                     problem = "is in a column that mixes day-first and month-first dates"
-                raise sheet.fault(cells, text, f"{problem}. {remedy}")
+                raise sheet.fault(cells, number, f"{problem}. {remedy}")
     return cells.spread(standing[0], "datetime64[D]")
 
 
 def not_dates(cells: Cells, dates: NDArray[Any]) -> NDArray[np.bool_]:
     """Mark the rows that hold something, yet gave no date."""
-    written = cells.spread([not is_gap(text) and text != "-4" for text in cells.texts], bool)
+    written = cells.spread(
+        [not is_gap(text) and text not in ("-4", "-1") for text in cells.texts], bool
+    )
     return np.asarray(written & np.isnat(dates))
 
 
@@ -56,6 +65,8 @@ def _date(text: str, order: str) -> dt.date | None:
 
 
 def _spelt(text: str, order: str) -> dt.date | None:
+    if order == "my":
+        text, order = _MONTH.sub(r"\1/1/\2", text), "mdy"
     if match := _COMPACT.fullmatch(text) or _NUMERIC.fullmatch(text):
         part = dict(zip("ymd" if len(match[1]) == 4 else order, match.groups(), strict=True))
         year = int(part["y"])

@@ -7,8 +7,8 @@ TABLE_SUFFIXES = (".csv", ".tsv", ".txt", *WORKBOOKS)
 
 
 def fold(name: str) -> str:
-    """Give the same key for spellings that differ in letter case, spaces or underscores."""
-    return re.sub(r"[\s_]+", " ", name).strip().casefold()
+    """Give the same key for spellings that differ in letter case, or in what parts the words."""
+    return re.sub(r"[\s_.-]+", "", name).casefold()
 
 
 def identifier(text: str) -> str:

@@ -2,7 +2,7 @@
 
 import math
 import re
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from functools import lru_cache
 
 GAPS = frozenset(
@@ -13,6 +13,7 @@ _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.AS
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # Such as 1,344.
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+(\D\d+)?") for mark in ".,"}
 _TIDY = str.maketrans("\N{MINUS SIGN}", "-", "'\N{RIGHT SINGLE QUOTATION MARK}\xa0\u202f\u2009")
+_BEYOND = "<>=\N{LESS-THAN OR EQUAL TO}\N{GREATER-THAN OR EQUAL TO} "
 _OTHER = {".": ",", ",": "."}
 
 
@@ -28,7 +29,7 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
     """Return the decimal mark that a table's numbers show, or None if they leave it open."""
     shown: set[str] = set()
     commas = False
-    for text in texts:
+    for text in (text.lstrip(_BEYOND) for text in texts):
         commas = commas or ("," in text and bool(_EITHER_WAY.fullmatch(text)))
         if "." in text or "," in text:
             marks = [mark for mark in ".," if not math.isnan(_read(text, mark))]
@@ -39,7 +40,11 @@ def decimal_mark(texts: Iterable[str]) -> str | None:
 
 
 def read_number(text: str, decimal: str | None) -> float:
-    """Return the number that `text` spells, or NaN. `decimal` settles the likes of 1,344."""
+    """Return the number that `text` spells, or NaN. `decimal` settles the likes of 1,344.
+
+    A result beyond the range of its assay, such as >1700, is read as that limit.
+    """
+    text = text.lstrip(_BEYOND)
     if _EITHER_WAY.fullmatch(text):
         if decimal is None:
             raise AmbiguousNumberError(text)
@@ -51,8 +56,16 @@ def read_number(text: str, decimal: str | None) -> float:
 @lru_cache(maxsize=4096)
 def code_key(text: str) -> str:
     """Give the same key for spellings of one code, such as 2 and 2.0, or AD and ad."""
-    value = read_number(text, ".")
+    value = math.nan if text.startswith(tuple(_BEYOND)) else read_number(text, ".")
     return " ".join(text.casefold().split()) if math.isnan(value) else repr(value)
+
+
+def answers(text: str, known: Container[str]) -> list[str]:
+    """Return the keys of the codes in a cell, which may list several unless it is one itself."""
+    if code_key(text) in known:
+        return [code_key(text)]
+    parts = re.split(r"[;,:|+/&\n]|\b(?:and|with)\b", text, flags=re.IGNORECASE)
+    return list(dict.fromkeys(code_key(part.strip()) for part in parts if part.strip()))
 
 
 def _read(text: str, decimal: str) -> float:

@@ -1,27 +1,22 @@
-"""From a file to columns of text. The header is found by the columns that the caller needs."""
+"""From a file to columns of text."""
 
-import csv
-import io
-import itertools
-import re
+import zipfile
+import zlib
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any
 
-import charset_normalizer
 import numpy as np
 import pyarrow as pa
 import pyarrow.csv
-import python_calamine
 from numpy.typing import DTypeLike, NDArray
 
 from demdx.errors import InputError
-from demdx.sheets.names import WORKBOOKS, fold
-
-SEPARATORS = ",;\t|"
-HEADER_WITHIN_LINES = 50
-HEADER_WITHIN_BYTES = 1 << 20
+from demdx.sheets.files import TableFile
+from demdx.sheets.header import Header
+from demdx.sheets.header import find_header as find_header
+from demdx.sheets.names import fold
 
 
 @dataclass(frozen=True)
@@ -35,17 +30,25 @@ class Cells:
     texts: list[str]
     rows: NDArray[np.integer[Any]]
 
-    def spread(self, values: Sequence[object], dtype: DTypeLike) -> NDArray[Any]:
+    def spread(self, values: Sequence[object] | NDArray[Any], dtype: DTypeLike) -> NDArray[Any]:
         """Turn one value for each distinct text into one for each row."""
         return np.array(values, dtype).take(self.rows)
 
     def text(self, row: int) -> str:
         return self.texts[int(self.rows[row])]
 
+    def take(self, rows: NDArray[Any]) -> "Cells":
+        """Keep some rows, and blank the texts that only the others held."""
+        kept = self.rows[rows]
+        used = np.bincount(kept, minlength=len(self.texts))
+        return Cells(
+            self.name, [t if n else "" for t, n in zip(self.texts, used, strict=True)], kept
+        )
+
 
 @dataclass(frozen=True)
 class Sheet:
-    path: Path
+    path: TableFile
     columns: dict[str, Cells]  # By folded name.
     lines: NDArray[np.intp]  # Each row's line in the file.
 
@@ -55,6 +58,10 @@ class Sheet:
     def __getitem__(self, name: str) -> Cells:
         return self.columns[fold(name)]
 
+    def take(self, rows: NDArray[Any]) -> "Sheet":
+        columns = {key: cells.take(rows) for key, cells in self.columns.items()}
+        return Sheet(self.path, columns, self.lines[rows])
+
     def fault(self, cells: Cells, text: int, problem: str) -> InputError:
         """Make the error for the first row that holds distinct text number `text`."""
         line = self.lines[np.argmax(cells.rows == text)]
@@ -62,34 +69,16 @@ class Sheet:
         return InputError(f"{self.path}, line {line}, column {cells.name}: '{shown}' {problem}")
 
 
-@dataclass(frozen=True)
-class Header:
-    """The line of a file that has the most of the needed columns."""
-
-    path: Path
-    names: list[str]
-    lacking: list[str]
-    line: int
-    separator: str
-    encoding: str
-    converted: bytes | None  # A worksheet, as CSV.
-
-    def open(self) -> BinaryIO:
-        return self.path.open("rb") if self.converted is None else io.BytesIO(self.converted)
-
-
-def find_header(path: Path, needed: Sequence[str]) -> Header:
-    try:
-        if path.suffix.casefold() in WORKBOOKS:
-            headers = [_header(path, sheet, needed, sheet) for sheet in _worksheets(path)]
-        else:
-            with path.open("rb") as file:
-                headers = [_header(path, file.read(HEADER_WITHIN_BYTES), needed, None)]
-    except (OSError, python_calamine.CalamineError) as error:
-        raise InputError(f"{path} cannot be read: {error}.") from None
-    if sum(not header.lacking for header in headers) > 1:
-        raise InputError(f"{path}: several sheets hold this table. Save the right one alone.")
-    return min(headers, key=lambda header: len(header.lacking))
+def read_list(path: Path, needed: Sequence[str], optional: Sequence[str] = ()) -> Sheet:
+    """Read a table whose columns are fixed, such as a list of scans or of people."""
+    header = find_header(path, needed)
+    if header.lacking:
+        others = f", and may have {' or '.join(optional)}" if optional else ""
+        raise InputError(
+            f"{path} has no column {', '.join(header.lacking)}. "
+            f"It needs {', '.join(needed)}{others}."
+        )
+    return read_sheet(header, {fold(name) for name in (*needed, *optional)}.__contains__)
 
 
 def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
@@ -100,59 +89,26 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
     for name, key in zip(names, folded, strict=True):
         if folded.count(key) > 1:
             raise InputError(f"{header.path} has two columns called {name}. Rename one.")
-    table, skipped = _parse(header, places)
-    columns = [_cells(name, column) for name, column in zip(names, table.columns, strict=True)]
-    filled = np.zeros(table.num_rows, bool)
-    repeats_header = np.ones(table.num_rows, bool)
-    for cells in columns:
-        filled |= cells.spread([text != "" for text in cells.texts], bool)
-        repeats_header &= cells.spread([text == cells.name for text in cells.texts], bool)
-    keep = filled & ~repeats_header
+    columns, skipped = _parse(header, places, threads=True)
+    keep = ~(_all_cells(columns, lambda _: "") | _all_cells(columns, lambda cells: cells.name))
     if not keep.any():
         raise InputError(f"{header.path} has no rows under its header.")
-    lines = np.arange(table.num_rows + len(skipped)) + header.line + 1
-    lines = np.setdiff1d(lines, skipped, assume_unique=True)[keep]
-    if not keep.all():
-        columns = [_kept(cells, keep) for cells in columns]
-    return Sheet(header.path, dict(zip(folded, columns, strict=True)), lines)
+    lines = np.arange(len(keep) + len(skipped)) + header.line + 1
+    lines = np.setdiff1d(lines, skipped, assume_unique=True)
+    sheet = Sheet(header.path, dict(zip(folded, columns, strict=True)), lines)
+    return sheet if keep.all() else sheet.take(keep)
 
 
-def _worksheets(path: Path) -> list[bytes]:
-    book = python_calamine.CalamineWorkbook.from_path(path)
-    sheets = []
-    for name in book.sheet_names:
-        text = io.StringIO()
-        rows = book.get_sheet_by_name(name, load_merged_cells=False).to_python(
-            skip_empty_area=False
-        )
-        csv.writer(text).writerows(
-            [f"{cell:.15g}" if isinstance(cell, float) else cell for cell in row] for row in rows
-        )
-        sheets.append(text.getvalue().encode())
-    return sheets
+def _all_cells(columns: list[Cells], text_of: Callable[[Cells], str]) -> NDArray[np.bool_]:
+    """Mark the rows in which every column holds the text that is given for it."""
+    marks = np.ones(len(columns[0].rows), bool)
+    for cells in columns:
+        if marks.any():
+            marks &= cells.spread([text == text_of(cells) for text in cells.texts], bool)
+    return marks
 
 
-def _header(path: Path, start: bytes, needed: Sequence[str], converted: bytes | None) -> Header:
-    whole_lines = start[: start.rfind(b"\n") & ~1] if len(start) >= HEADER_WITHIN_BYTES else start
-    guess = charset_normalizer.from_bytes(
-        whole_lines, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0
-    ).best()
-    if guess is None:
-        raise InputError(f"{path} is not a text table or a workbook. Unpack it, or save it as CSV.")
-    lines = re.split(r"\r\n|\r|\n", str(guess), maxsplit=HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
-    headers = []
-    for (number, line), separator in itertools.product(enumerate(lines, 1), SEPARATORS):
-        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
-        names = [cell.strip().strip('"') for cell in cells]
-        present = {fold(name) for name in names}
-        lacking = [name for name in needed if fold(name) not in present]
-        headers.append(Header(path, names, lacking, number, separator, guess.encoding, converted))
-        if not lacking:
-            break
-    return min(headers, key=lambda header: (len(header.lacking), -len(header.names)))
-
-
-def _parse(header: Header, places: list[int]) -> tuple[pa.Table, list[int]]:
+def _parse(header: Header, places: list[int], *, threads: bool) -> tuple[list[Cells], list[int]]:
     """Return the chosen columns, and the lines that were skipped for being blank."""
     uneven: list[Any] = []
 
@@ -161,32 +117,13 @@ def _parse(header: Header, places: list[int]) -> tuple[pa.Table, list[int]]:
 
     def on_uneven(row: Any) -> str:
         uneven.append(row)
-        return "skip" if is_blank(row) else "error"
+        return "skip" if is_blank(row) and not threads else "error"
 
-    keys = [str(place) for place in range(len(header.names))]
     try:
-        with header.open() as file:
-            table = pyarrow.csv.read_csv(
-                file,
-                pyarrow.csv.ReadOptions(
-                    use_threads=False,  # Threads would lose the line numbers.
-                    block_size=8 << 20,
-                    skip_rows=header.line,
-                    column_names=keys,
-                    encoding=header.encoding,
-                ),
-                pyarrow.csv.ParseOptions(
-                    delimiter=header.separator,
-                    newlines_in_values=True,
-                    ignore_empty_lines=False,
-                    invalid_row_handler=on_uneven,
-                ),
-                pyarrow.csv.ConvertOptions(
-                    include_columns=[keys[place] for place in places],
-                    column_types=dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string())),
-                ),
-            )
-    except (pa.ArrowInvalid, UnicodeError) as error:
+        table = _read_csv(header, places, threads, on_uneven)
+    except (pa.ArrowInvalid, UnicodeError, zipfile.BadZipFile, zlib.error) as error:
+        if uneven and threads:  # Only a single thread knows the line.
+            return _parse(header, places, threads=False)
         if uneven and not is_blank(row := uneven[-1]):
             raise InputError(
                 f"{header.path}, line {row.number}: {row.actual_columns} cells where the header "
@@ -194,17 +131,40 @@ def _parse(header: Header, places: list[int]) -> tuple[pa.Table, list[int]]:
                 f"unquoted {header.separator!r}. Mend or remove that line."
             ) from None
         raise InputError(f"{header.path} cannot be read ({error}). Save it as CSV UTF-8.") from None
-    return table, [row.number for row in uneven]
+    columns = [
+        _cells(header.names[n], column) for n, column in zip(places, table.columns, strict=True)
+    ]
+    return columns, [row.number for row in uneven]
+
+
+def _read_csv(
+    header: Header, places: list[int], threads: bool, on_uneven: Callable[[Any], str]
+) -> pa.Table:
+    keys = [str(place) for place in range(len(header.names))]
+    with header.open() as file:
+        return pyarrow.csv.read_csv(
+            file,
+            pyarrow.csv.ReadOptions(
+                use_threads=threads,
+                block_size=8 << 20,
+                skip_rows=header.line,
+                column_names=keys,
+                encoding=header.encoding,
+            ),
+            pyarrow.csv.ParseOptions(
+                delimiter=header.separator,
+                newlines_in_values=True,
+                ignore_empty_lines=False,
+                invalid_row_handler=on_uneven,
+            ),
+            pyarrow.csv.ConvertOptions(
+                include_columns=[keys[place] for place in places],
+                column_types=dict.fromkeys(keys, pa.dictionary(pa.int32(), pa.string())),
+            ),
+        )
 
 
 def _cells(name: str, column: pa.ChunkedArray) -> Cells:
     joined = column.combine_chunks()
-    texts = [text.strip() for text in joined.dictionary.to_pylist()]
+    texts = [text.strip().strip('"') for text in joined.dictionary.to_pylist()]
     return Cells(name, texts, joined.indices.to_numpy().astype(np.min_scalar_type(len(texts))))
-
-
-def _kept(cells: Cells, keep: NDArray[np.bool_]) -> Cells:
-    """Keep some rows, and blank the texts that only the others held."""
-    rows = cells.rows[keep]
-    used = np.bincount(rows, minlength=len(cells.texts))
-    return Cells(cells.name, [t if n else "" for t, n in zip(cells.texts, used, strict=True)], rows)

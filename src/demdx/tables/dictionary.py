@@ -1,4 +1,7 @@
-"""The variables of the Uniform Data Set (UDS 3), with the codes of each, from `uds.csv`."""
+"""The variables of the Uniform Data Set (UDS 3), with the codes of each, from `uds.csv`.
+
+The few with names in lower case are evidence that the UDS has no place for.
+"""
 
 import csv
 from dataclasses import dataclass
@@ -20,6 +23,11 @@ class Variable:
     kind: Kind = "number"
     caution: str = ""  # Why it would flatter a model, if it would.
     test: str = ""  # For a "could not do the test" flag: that test.
+    label: str = ""  # A readable name.
+    assay: bool = False  # A number outside the UDS, whose scale may differ between cohorts.
+
+
+SITE = Variable("site", "visit", "category", label="Site")
 
 
 @dataclass(frozen=True)
@@ -33,6 +41,7 @@ class Definition:
     missing: tuple[float, ...]
     unable: tuple[float, ...]  # The missing codes that mean "for a cognitive reason".
     versions: tuple[float, ...]
+    carried: bool  # Whether an answer stands at later visits that leave the question out.
 
     @property
     def allowed(self) -> str:
@@ -41,7 +50,15 @@ class Definition:
     @property
     def unable_flag(self) -> Variable:
         test = self.variable
-        return Variable(f"{test.name}_unable", test.group, "category", test.caution, test.name)
+        label = f"{test.label}: too impaired to do it"
+        return Variable(
+            f"{test.name}_unable", test.group, "category", test.caution, test.name, label
+        )
+
+    @property
+    def derived_flag(self) -> Variable:
+        label = f"{self.variable.label}: taken from its UDS 3 successor"
+        return Variable(f"{self.variable.name}_derived", "visit", "category", label=label)
 
     def accepts(self, value: float) -> bool:
         if self.codes:
@@ -59,7 +76,7 @@ def definitions() -> dict[str, Definition]:
 def uds_variables() -> list[Variable]:
     """List every UDS variable, and the flag of each test that can be too hard to do."""
     every = definitions().values()
-    return [one.variable for one in every] + [one.unable_flag for one in every if one.unable]
+    return [SITE, *(one.variable for one in every), *(d.unable_flag for d in every if d.unable)]
 
 
 def _definition(row: dict[str, str]) -> Definition:
@@ -68,11 +85,14 @@ def _definition(row: dict[str, str]) -> Definition:
 
     ends = numbers("codes") or numbers("low") + numbers("high")
     return Definition(
-        Variable(row["name"], row["group"], cast(Kind, row["kind"]), row["caution"]),
+        Variable(
+            row["name"], row["group"], cast(Kind, row["kind"]), row["caution"], label=row["label"]
+        ),
         codes=numbers("codes"),
         low=min(ends),
         high=max(ends),
         missing=numbers("missing") + NOT_COLLECTED,
         unable=numbers("unable"),
         versions=numbers("versions"),
+        carried=bool(row["carried"]),
     )

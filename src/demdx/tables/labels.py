@@ -10,24 +10,37 @@ from numpy.typing import NDArray
 
 from demdx.errors import InputError
 from demdx.sheets.names import fold
-from demdx.sheets.numbers import code_key, is_gap
+from demdx.sheets.numbers import answers, code_key, is_gap
 from demdx.sheets.sheet import Sheet
-from demdx.tables.mapping import LabelSource
+from demdx.tables.sources import LabelSource
 from demdx.tables.task import DIAGNOSIS
 
 STAGE_COLUMNS = [f"label_{stage}" for stage in DIAGNOSIS.stages]
 CAUSE_COLUMNS = [f"label_{cause}" for cause in DIAGNOSIS.causes]
 
 
-def read_labels(sheet: Sheet, sources: dict[str, LabelSource]) -> dict[str, NDArray[Any]]:
-    """Return what one file says: `label_X` as 1, 0 or NaN, and `primary_X`."""
-    _refuse_unknown_codes(sheet, sources)
+def read_labels(
+    sheet: Sheet, sources: dict[str, LabelSource], gaps: list[str]
+) -> dict[str, NDArray[Any]]:
+    """Return what one file's columns say: `label_X` as 1, 0 or NaN, and `primary_X`."""
+    listed = _diagnoses(sheet, sources, gaps)
+
+    def holds(names: list[str], codes: list[str], how: Callable[..., bool]) -> NDArray[np.bool_]:
+        keys = set(map(code_key, codes))
+        marks = [
+            sheet[n].spread(
+                [bool(cell) and how(k in keys for k in cell) for cell in listed[fold(n)]], bool
+            )
+            for n in names
+        ]
+        return np.asarray(np.any(marks, axis=0))
+
     columns: dict[str, NDArray[Any]] = {}
     for label, source in sources.items():
         if names := [name for name in source.column if name in sheet]:
-            answers = [_holds(sheet, names, source.positive), _holds(sheet, names, source.negative)]
-            columns[f"label_{label}"] = np.select(answers, [1.0, 0.0], np.nan)
-            columns[f"primary_{label}"] = _holds(sheet, names, source.primary).astype(float)
+            verdicts = [holds(names, source.positive, any), holds(names, source.negative, all)]
+            columns[f"label_{label}"] = np.select(verdicts, [1.0, 0.0], np.nan)
+            columns[f"primary_{label}"] = holds(names, source.primary, any).astype(np.float32)
     return columns
 
 
@@ -45,8 +58,8 @@ def settle_labels(
             f"{place(int((stage_count > 1).argmax()))} has more than one of NC, MCI and DE. "
             "Check that row, and the mapping's `labels`."
         )
-    for column in visits.columns.intersection(STAGE_COLUMNS):
-        stages[column] = stages[column].mask(stages[column].isna() & (stage_count == 1), 0)
+    asked = visits.columns.intersection(STAGE_COLUMNS)
+    stages.loc[stage_count == 1, asked] = stages.loc[stage_count == 1, asked].fillna(0)
     dementia = stages["label_DE"]
     causes = visits.reindex(columns=CAUSE_COLUMNS)
     for cause in fallbacks:
@@ -75,24 +88,23 @@ def _primary(visits: pd.DataFrame, labels: pd.DataFrame) -> "pd.Series[str]":
     return primary.where(chosen.sum(axis=1) == 1)
 
 
-def _holds(sheet: Sheet, names: list[str], codes: list[str]) -> NDArray[np.bool_]:
-    keys = set(map(code_key, codes))
-    found = [sheet[n].spread([code_key(t) in keys for t in sheet[n].texts], bool) for n in names]
-    return np.asarray(np.any(found, axis=0))
-
-
-def _refuse_unknown_codes(sheet: Sheet, sources: dict[str, LabelSource]) -> None:
+def _diagnoses(
+    sheet: Sheet, sources: dict[str, LabelSource], gaps: list[str]
+) -> dict[str, list[list[str]]]:
+    """Return the codes in each distinct cell of each column. An unknown code is an error."""
     known: dict[str, dict[str, str]] = defaultdict(dict)
     for source in sources.values():
-        for name in source.column:
-            codes = source.positive + source.negative + source.unknown
+        for name in (name for name in source.column if name in sheet):
+            codes = source.positive + source.negative + source.unknown + gaps
             known[fold(name)] |= {code_key(code): code for code in codes}
-    for name, spellings in known.items():
-        for number, text in enumerate(sheet[name].texts if name in sheet else ()):
-            if code_key(text) not in spellings and not is_gap(text):
+    listed = {name: [answers(text, known[name]) for text in sheet[name].texts] for name in known}
+    for name, cells in listed.items():
+        for number, (text, keys) in enumerate(zip(sheet[name].texts, cells, strict=True)):
+            if not is_gap(text) and not set(keys) <= known[name].keys():
                 raise sheet.fault(
                     sheet[name],
                     number,
-                    f"is not a known diagnosis code ({', '.join(spellings.values())}). Mend the "
+                    f"is not a known diagnosis code ({', '.join(known[name].values())}). Mend the "
                     "file, or list the code in a mapping as `positive`, `negative` or `unknown`.",
                 )
+    return listed

@@ -1,113 +1,75 @@
 """The mapping file: which columns of which files hold what. Built-in formats are mappings too."""
 
 import re
-from fnmatch import fnmatch
+from collections.abc import Iterator
+from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import Any, Literal, Self
 
 import yaml
-from pydantic import BeforeValidator, field_validator, model_validator
+from pydantic import Field, field_validator, model_validator
 
 from demdx.errors import InputError
-from demdx.sheets.names import TABLE_SUFFIXES
+from demdx.sheets.files import is_download, is_named, table_files
+from demdx.sheets.names import fold
 from demdx.tables.dictionary import definitions, uds_variables
+from demdx.tables.formula import names_in
+from demdx.tables.sources import (
+    Dates,
+    Formula,
+    Id,
+    LabelSource,
+    NamedSources,
+    Source,
+    Sources,
+    Texts,
+    Visit,
+)
 from demdx.tables.task import DIAGNOSIS
 from demdx.validation import Strict, suggest
 
 FORMATS = {path.stem: path for path in sorted(Path(__file__).with_name("formats").glob("*.yaml"))}
-RESERVED = {"cohort", "participant_id", "visit_date", "day", "visit", "line", "fold", "split"}
-
-
-def _listed(given: Any) -> list[Any]:
-    return given if isinstance(given, list) else [given]
-
-
-DateOrder = Literal["dmy", "mdy", "ymd"]
-Texts = Annotated[list[str], BeforeValidator(_listed)]
-Code = Annotated[float | None, BeforeValidator(lambda v: None if v in ("", "~", "null") else v)]
-
-
-class Source(Strict):
-    """One column, and how to turn its cells into values."""
-
-    column: str
-    pattern: re.Pattern[str] | None = None
-    values: dict[str, Code] | None = None
-    missing: Texts = []
-    default: float | None = None
-
-
-class DateSource(Strict):
-    """One column of dates, or the three columns of year, month and day."""
-
-    column: Texts
-    order: DateOrder | None = None
-
-    @model_validator(mode="after")
-    def _one_or_three(self) -> Self:
-        if len(self.column) not in (1, 3):
-            raise ValueError("Name one column, or three: year, month and day.")
-        return self
-
-
-def _column_alone(given: Any) -> Any:
-    return given if isinstance(given, dict) else {"column": given}
-
-
-def _named_after_columns(given: Any) -> Any:
-    return given if isinstance(given, dict) else {name: name for name in _listed(given)}
-
-
-Column = Annotated[Source, BeforeValidator(_column_alone)]
-ExtraGroup = Annotated[dict[str, Column], BeforeValidator(_named_after_columns)]
-
-
-class LabelSource(Strict):
-    """A label is 1 if any column is `positive`, else 0 if any is `negative`, else null."""
-
-    column: Texts
-    positive: Texts
-    negative: Texts
-    unknown: Texts = []
-    primary: Texts = []
-    otherwise: bool = False
-
-    @model_validator(mode="after")
-    def _one_meaning(self) -> Self:
-        if both := set(self.positive) & set(self.negative):
-            raise ValueError(f"'{min(both)}' is both positive and negative.")
-        return self
+TIME_NAMES = ("visit_year", "visit_month", "day")  # What formulas may ask about a visit.
+RESERVED = {"cohort", "participant_id", "visit_date", "visit", "line", "fold", "split", *TIME_NAMES}
+INHERITED = ("id", "partial", "missing", "date_order", "decimal")
+LARGEST = 200_000  # bytes
 
 
 class Table(Strict):
     """What one file holds."""
 
-    file: str | None = None
-    id: Column
-    date: Annotated[DateSource, BeforeValidator(_column_alone)] | None = None
-    day: Column | None = None
-    visit: Column | None = None
-    variables: dict[str, Column] = {}
-    extra: dict[str, ExtraGroup] = {}
-    labels: dict[str, LabelSource] = {}
-    uds_names: bool = False
+    file: Texts = []
+    sheet: str | None = None
+    stack: bool = False
+    wide: re.Pattern[str] | None = None
+    where: dict[str, Texts] = {}
+    partial: bool = False
+    needs: Texts = []
+    missing: Texts = []
+    date_order: Literal["dmy", "mdy", "ymd", "my"] | None = None
     decimal: Literal[".", ","] | None = None
+
+    id: Id
+    date: Dates = []
+    day: Sources = []
+    visit: Visit | None = None
+    within: float = Field(0, ge=0)
+    lasting: bool = False
+
+    site: Sources = []
+    uds_names: bool = False
+    working: NamedSources = {}
+    variables: NamedSources = {}
+    extra: dict[str, NamedSources] = {}
+    labels: dict[str, LabelSource] = {}
 
     @field_validator("variables")
     @classmethod
-    def _in_the_uds(cls, variables: dict[str, Source]) -> dict[str, Source]:
+    def _in_the_uds(cls, variables: dict[str, Any]) -> dict[str, Any]:
         for name in variables.keys() - definitions().keys():
             hint = suggest(name, definitions())
             raise ValueError(f"'{name}' is no UDS variable; others go under `extra`. {hint}")
         return variables
-
-    @field_validator("extra")
-    @classmethod
-    def _outside_the_uds(cls, extra: dict[str, ExtraGroup]) -> dict[str, ExtraGroup]:
-        for group in extra.values():
-            for name in group:
-                check_extra_name(name)
-        return extra
 
     @field_validator("labels")
     @classmethod
@@ -116,51 +78,127 @@ class Table(Strict):
             raise ValueError(f"'{name}' is not a label. {suggest(name, DIAGNOSIS.labels)}")
         return labels
 
-    def candidates(self, tables: Path, *, joined: bool) -> list[Path]:
-        """List the files that could be this table, by their names alone."""
-        if not tables.is_dir() and not joined:
-            return [tables]
-        files = tables.rglob("*") if tables.is_dir() else tables.parent.iterdir()
-        return sorted(
-            path
-            for path in files
-            if fnmatch(path.name.casefold(), (self.file or "*").casefold())
-            and path.suffix.casefold() in TABLE_SUFFIXES
-            and not path.name.startswith((".", "~$"))
-        )
+    @model_validator(mode="after")
+    def _own_names_are_free(self) -> Self:
+        for name in [*self.working, *(name for group in self.extra.values() for name in group)]:
+            check_own_name(name)
+        return self
+
+    def named_sources(self) -> dict[str, list[Source]]:
+        """Return everything that is read or worked out for a row, in that order."""
+        extra = {name: one for group in self.extra.values() for name, one in group.items()}
+        return self.working | self.variables | extra
+
+    def columns(self) -> Iterator[str]:
+        """Yield every column that the table names, in its formulas too."""
+        yield from (*self.id.column, *self.needs, *self.where)
+        yield from (name for date in self.date for name in date.column)
+        yield from self.visit.column if self.visit else ()
+        yield from (name for label in self.labels.values() for name in label.column)
+        earlier = set()
+        for name, sources in {"day": self.day, "site": self.site, **self.named_sources()}.items():
+            for source in sources:
+                used = names_in(source.formula) if source.formula else ()
+                yield from (column for column in used if column not in earlier)
+                yield from [source.column] if source.column else ()
+            earlier.add(name)
 
 
 class Mapping(Table):
-    """The table of visits, and the tables to join to it."""
+    """The table of visits, the tables to join to it, and what is worked out once they are joined."""
 
+    title: str = ""
     join: list[Table] = []
+    derive: dict[str, Formula] = {}
+    withhold: Texts = []
+    otherwise: "Mapping | None" = None
+
+    @model_validator(mode="before")
+    @classmethod
+    def _inherit(cls, given: Any) -> Any:
+        if not isinstance(given, dict) or not isinstance(given.get("join"), list):
+            return given
+        shared = {key: given[key] for key in INHERITED if key in given}
+        return given | {"join": [shared | t if isinstance(t, dict) else t for t in given["join"]]}
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if self.all_labels.keys() & set(DIAGNOSIS.causes) and "DE" not in self.all_labels:
+            raise ValueError("A cause counts only with dementia, so `labels` needs DE too.")
+        for table in self.join:
+            if not table.file and not table.sheet:
+                raise ValueError("Each table under `join` needs a `file` or a `sheet`.")
+            times = [key for key in ("date", "day", "visit") if getattr(table, key)]
+            if times and not any(getattr(self, key) for key in times):
+                name = table.file[0] if table.file else table.sheet
+                raise ValueError(f"{name} joins by `{times[0]}`, which the main table lacks.")
+        known = {name for table in self.tables for name in table.named_sources()}
+        known |= {*definitions(), *TIME_NAMES}
+        for name, formula in [*self.derive.items(), *self.label_formulas.items()]:
+            if name in self.derive and name not in definitions():
+                raise ValueError(
+                    f"`derive`: '{name}' is no UDS variable. {suggest(name, definitions())}"
+                )
+            for unknown in (used for used in names_in(formula) if used not in known):
+                raise ValueError(
+                    f"The formula for {name} uses '{unknown}', which is not under `variables`, "
+                    f"`extra` or `working`. {suggest(unknown, known)}"
+                )
+        return self
 
     @property
     def tables(self) -> list[Table]:
         return [self, *self.join]
 
-    @model_validator(mode="after")
-    def _consistent(self) -> Self:
-        labels = {label for table in self.tables for label in table.labels}
-        if labels & set(DIAGNOSIS.causes) and "DE" not in labels:
-            raise ValueError("A cause counts only with dementia, so `labels` needs DE too.")
-        for table in self.join:
-            if table.file is None:
-                raise ValueError("Each table under `join` needs a `file`.")
-            for key in ("date", "day", "visit"):
-                if getattr(table, key) and not getattr(self, key):
-                    raise ValueError(f"{table.file} joins by `{key}`, which the main table lacks.")
-        return self
+    @property
+    def all_labels(self) -> dict[str, LabelSource]:
+        return {name: one for table in reversed(self.tables) for name, one in table.labels.items()}
+
+    @property
+    def label_formulas(self) -> dict[str, str]:
+        return {name: one.formula for name, one in self.all_labels.items() if one.formula}
+
+    def behind_labels(self) -> set[str]:
+        """Return the names that the labels depend on, and their columns' folded names."""
+        formulas: dict[str, list[str]] = {name: [text] for name, text in self.derive.items()}
+        columns: dict[str, list[str]] = {}
+        for name, sources in (item for t in self.tables for item in t.named_sources().items()):
+            formulas.setdefault(name, []).extend(one.formula for one in sources if one.formula)
+            columns.setdefault(name, []).extend(one.column for one in sources if one.column)
+        found: set[str] = set()
+        waiting = list(self.label_formulas.values())
+        while waiting:
+            new = set(names_in(waiting.pop())) - found
+            found |= new
+            waiting += [formula for name in new for formula in formulas.get(name, ())]
+        read = [column for name in found for column in columns.get(name, [name])]
+        read += [column for label in self.all_labels.values() for column in label.column]
+        return found | set(map(fold, read))
 
     def files(self, tables: Path) -> list[Path]:
-        """List every file that reading `tables` may open."""
-        joined = [path for table in self.join for path in table.candidates(tables, joined=True)]
-        return sorted({*self.candidates(tables, joined=False), *joined})
+        """List every file that reading `tables` may open, without opening any."""
+        if tables.is_dir():
+            named = [
+                table.file
+                for table in self.tables + (self.otherwise.tables if self.otherwise else [])
+            ]
+        elif is_download(tables) or not any(table.file for table in self.join):
+            return [tables]
+        else:
+            named = [[tables.name], *(table.file for table in self.join if table.file)]
+        found = (file for file in table_files(tables) if any(is_named(file, n) for n in named))
+        return sorted(
+            {Path(str(file)) for file in found} | ({tables} if tables.is_file() else set())
+        )
 
 
-def check_extra_name(name: str) -> None:
-    taken = name in RESERVED or name.startswith(("label_", "primary_"))
-    if taken or name in {variable.name for variable in uds_variables()}:
+@cache
+def _taken_names() -> set[str]:
+    return RESERVED | {variable.name for variable in uds_variables()}
+
+
+def check_own_name(name: str) -> None:
+    if name in _taken_names() or name.startswith(("label_", "primary_", "_")):
         raise ValueError(f"The name '{name}' is taken. Give it another: {{new_name: {name}}}.")
 
 
@@ -173,10 +211,12 @@ def _read(name: str) -> Any:
     path = FORMATS.get(name, Path(name))
     if not path.is_file():
         raise InputError(f"'{name}' is no format and no mapping file. {suggest(name, FORMATS)}")
+    if path.stat().st_size > LARGEST:
+        raise InputError(f"{path} is over {LARGEST // 1000} kB, so it is no mapping file.")
     try:
         # Everything is read as text, or YAML would turn a cell value such as No into False.
         given = yaml.load(path.read_bytes(), yaml.BaseLoader)
-    except yaml.YAMLError as error:
+    except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(given, dict) or "extends" not in given:
         return given
@@ -184,7 +224,11 @@ def _read(name: str) -> Any:
     if parent not in FORMATS:
         raise InputError(f"{path}, at extends: '{parent}' is no format. {suggest(parent, FORMATS)}")
     base = _read(parent)
-    for key in ("variables", "extra", "labels"):
+    for key in ("working", "variables", "extra", "labels", "derive"):
         if isinstance(given.get(key), dict):
             given[key] = base.get(key, {}) | given[key]
+    if isinstance(given.get("join"), list):
+        # A table of the same name replaces the format's own.
+        replaced = [table.get("file") for table in given["join"] if isinstance(table, dict)]
+        given["join"] += [table for table in base.get("join", []) if table["file"] not in replaced]
     return base | given

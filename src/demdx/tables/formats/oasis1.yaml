@@ -1,4 +1,5 @@
-# OASIS-1, oasis_cross-sectional.csv. An ID such as OAS1_0061_MR2 is a rescan of OAS1_0061.
+title: OASIS-1, the cross-sectional table
+# An ID such as OAS1_0061_MR2 is a rescan of OAS1_0061.
 id: {column: ID, pattern: '^OAS1_\d+'}
 visit: {column: ID, pattern: '_MR(\d+)'}
 day: {column: Delay, default: 0}
@@ -9,8 +10,11 @@ variables:
   NACCMMSE: MMSE
   CDRGLOB: CDR
 extra:
-  history: {education_level: Educ, SES: SES}  # Educ is a level from 1 to 5, not years.
+  history:
+    education_level: {column: Educ, values: &levels [1, 2, 3, 4, 5]}  # A level, not years.
+    SES: {values: *levels}
   volumes: [eTIV, nWBV, ASF]
+withhold: cdr
 labels:
   # Everyone with a CDR above 0 was diagnosed with probable AD. MCI was not a diagnosis.
   NC: {column: CDR, positive: 0, negative: &impaired [0.5, 1, 2, 3]}

@@ -1,4 +1,5 @@
-# OASIS-2, oasis_longitudinal.csv. Group describes the whole follow-up, so it is not read.
+title: OASIS-2, the longitudinal table
+# Group describes the whole follow-up, so it is not read.
 id: Subject ID
 visit: Visit
 day: MR Delay
@@ -10,8 +11,9 @@ variables:
   NACCMMSE: MMSE
   CDRGLOB: CDR
 extra:
-  history: [SES]
+  history: {SES: {values: [1, 2, 3, 4, 5]}}
   volumes: [eTIV, nWBV, ASF]
+withhold: cdr
 labels:
   # Everyone with a CDR above 0 was diagnosed with probable AD. MCI was not a diagnosis.
   NC: {column: CDR, positive: 0, negative: &impaired [0.5, 1, 2, 3]}

@@ -1,0 +1,80 @@
+"""Putting rows in order as visits, and giving each row of another table to one of them."""
+
+import numpy as np
+import pandas as pd
+
+from demdx.errors import InputError
+from demdx.sheets.numbers import code_key
+from demdx.tables.mapping import Table
+from demdx.tables.rows import KEYS, PLACE, rows_left_out
+
+SAME_CODE_WITHIN = 366  # days; further apart, a code was used twice
+
+
+def merge_aliases(visits: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Make one visit of rows such as screening and baseline. The visit's own code comes first."""
+    if not table.visit or "visit" not in visits:
+        return visits
+    merged = visits["visit"].isin({code_key(code) for code in table.visit.same.values()})
+    if not merged.any():
+        return visits
+    rows = visits[merged].sort_values("_alias", kind="stable")
+    rows = rows.groupby(["participant_id", "visit"]).first().copy().reset_index()
+    return pd.concat([visits[~merged], rows], ignore_index=True)
+
+
+def in_order(visits: pd.DataFrame) -> pd.DataFrame:
+    """Sort by person and time, or by the number in the visit's code. Undated visits come last."""
+    keys = visits[[key for key in ("participant_id", "visit_date", "day") if key in visits]]
+    if "visit" in visits:
+        keys = keys.assign(number=visits["visit"].str.extract(r"(\d+)")[0].astype(float).fillna(0))
+    order = keys.sort_values(list(keys), kind="stable").index
+    return visits if order.equals(visits.index) else visits.loc[order].reset_index(drop=True)
+
+
+def join(
+    visits: pd.DataFrame, rows: pd.DataFrame, table: Table
+) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """Fill the gaps of `visits` from `rows`, and list the rows that belong to no visit."""
+    pairs = _pairs(visits, rows, table)
+    values = rows.drop(columns=[*KEYS, *PLACE], errors="ignore")
+    if "visit_date" in rows:  # A visit without a date borrows one.
+        values = values.assign(visit_date=rows["visit_date"])
+    added = values.loc[pairs["row"]].groupby(pairs["target"].to_numpy()).first()
+    added = added.reindex(visits.index)
+    shared = added.columns.intersection(visits.columns)
+    joined = pd.concat([visits.fillna(added[shared]), added.drop(columns=shared)], axis=1)
+    unmatched = rows[~rows.index.isin(pairs["row"])]
+    return joined, rows_left_out(unmatched, "matches no visit in the table of diagnoses")
+
+
+def _pairs(visits: pd.DataFrame, rows: pd.DataFrame, table: Table) -> pd.DataFrame:
+    """Return each `row` with the visit that is its `target`, the best matches first.
+
+    A row goes to the visit with its code, else to the nearest that is close enough. A row without
+    any time describes the person, and goes to every visit.
+    """
+    ours = visits.filter(KEYS).assign(target=visits.index)
+    theirs = rows.filter(KEYS).assign(row=rows.index)
+    pairs = ours.merge(theirs, on="participant_id", suffixes=("", "_row"))
+    if pairs.empty and len(rows) > 2 and not table.partial:
+        raise InputError(
+            f"Nobody in {rows['_file'].iloc[0]} is in {visits['_file'].iloc[0]}: it has "
+            f"'{rows['participant_id'].iloc[0]}' where that has "
+            f"'{visits['participant_id'].iloc[0]}'. Check the `id` under `join`."
+        )
+    if len(theirs.columns) == 2:
+        return pairs
+    later = pd.Series(np.nan, pairs.index)  # Days from the row to the visit.
+    if "visit_date_row" in pairs:
+        later = (pairs["visit_date"] - pairs["visit_date_row"]).dt.days
+    if "day_row" in pairs:
+        later = later.fillna(pairs["day"] - pairs["day_row"])
+    coded = pd.Series(False, pairs.index)
+    if "visit_row" in pairs:
+        coded = (pairs["visit"] == pairs["visit_row"]) & (pairs["visit"] != "")
+        coded &= ~(later.abs() > SAME_CODE_WITHIN)
+    close = ~(later < -table.within) if table.lasting else later.abs() <= table.within
+    alias = rows.get("_alias", pd.Series("", rows.index)).loc[pairs["row"]].to_numpy()
+    pairs = pairs.assign(uncoded=~coded, alias=alias, apart=later.abs())[coded | close]
+    return pairs.sort_values(["uncoded", "alias", "apart", "target"]).drop_duplicates("row")

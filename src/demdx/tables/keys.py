@@ -1,0 +1,50 @@
+"""The columns that say whose row it is and of which visit."""
+
+import re
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demdx.sheets.names import identifier
+from demdx.sheets.numbers import code_key, is_gap
+from demdx.sheets.sheet import Sheet
+from demdx.tables.sources import IdSource, VisitSource
+
+
+def picked(sheet: Sheet, column: str, pattern: re.Pattern[str] | None) -> list[str]:
+    """Return the distinct texts of a column, or the part of each that `pattern` picks."""
+    cells = sheet[column]
+    if pattern is None:
+        return cells.texts
+    parts = []
+    for number, text in enumerate(cells.texts):
+        match = pattern.search(text)
+        if not match and not is_gap(text) and not re.fullmatch(r"-\d", text):
+            problem = f"is not of the form {pattern.pattern}. Check the `format`."
+            raise sheet.fault(cells, number, problem)
+        parts.append(match[match.lastindex or 0] if match else "")
+    return parts
+
+
+def read_ids(sheet: Sheet, source: IdSource) -> NDArray[Any]:
+    """Return each row's identifier, which is empty if any part of it is."""
+    first, *others = (
+        sheet[name].spread([identifier(t) for t in picked(sheet, name, source.pattern)], object)
+        for name in source.column
+    )
+    for part in others:
+        first = np.where((first == "") | (part == ""), "", first + "-" + part)
+    return first
+
+
+def read_visit_codes(sheet: Sheet, source: VisitSource) -> tuple[NDArray[Any], NDArray[Any]]:
+    """Return each row's visit code, and the code as written if it stands for another."""
+    written = np.full(len(sheet.lines), "", object)
+    for name in (name for name in source.column if name in sheet):
+        texts = picked(sheet, name, source.pattern)
+        keys = ["" if is_gap(text) or text == "-4" else code_key(text) for text in texts]
+        written = np.where(written == "", sheet[name].spread(keys, object), written)
+    same = {code_key(alias): code_key(code) for alias, code in source.same.items()}
+    codes = np.array([same.get(code, code) for code in written], object)
+    return codes, np.where(codes == written, "", written)
