@@ -72,11 +72,22 @@ def choose(config):
     """Harmonize and select, and return the study."""
     study = load_study(config, "config.yaml")
     for name in study.roles:
-        harmonize_cohort(name, study.cohorts[name].format, study.cohorts[name].tables)
+        harmonize_cohort(
+            name, study.cohorts[name].format, study.cohorts[name].tables, study.crosswalk
+        )
     find_scans(study.scan_lists)
     for name, one in study.every_analysis.items():
         folder, folds = layout.AnalysisFiles.named(name).folder, study.evaluation.folds
-        select(folder, study.roles, one.people, study.people, one.inputs, folds, study.seed)
+        select(
+            folder,
+            study.roles,
+            one.people,
+            study.people,
+            one.inputs,
+            folds,
+            study.seed,
+            study.sharing,
+        )
     return study
 
 

@@ -14,10 +14,10 @@ from demdx.models import METHODS
 from demdx.models.transformer.settings import TransformerSettings
 from demdx.mri.settings import MriSettings
 from demdx.selection.inputs import InputSettings
-from demdx.selection.settings import PeopleSettings
+from demdx.selection.settings import PeopleSettings, Sharing
 from demdx.simulate.settings import SimulationSettings
 from demdx.tables.mapping import load_mapping
-from demdx.validation import Strict, suggest
+from demdx.validation import Existing, Strict, suggest
 
 NAME = r"\w[\w.-]*"
 
@@ -34,15 +34,7 @@ def _method(name: str) -> str:
     return name
 
 
-def _existing(path: Path) -> Path:
-    path = path.expanduser()
-    if path not in layout.SIMULATED_FILES and not path.exists():
-        raise ValueError(f"{path} does not exist. Relative paths start at the study folder.")
-    return path
-
-
 Name = Annotated[str, AfterValidator(_folder_name)]
-Existing = Annotated[Path, AfterValidator(_existing)]
 
 
 class Cohort(Strict):
@@ -84,12 +76,13 @@ class Analysis(Strict):
         return section
 
 
-class Study(Analysis):
+class Study(Analysis, Sharing):
     """The main analysis, with what all analyses share."""
 
     seed: int = Field(0, ge=0, lt=2**31)
     device: Device = "auto"
     cohorts: dict[Name, Cohort] = Field(min_length=1)
+    crosswalk: bool = True
     mri: MriSettings = MriSettings()
     evaluation: EvaluationSettings = EvaluationSettings()
     simulation: SimulationSettings = SimulationSettings()
@@ -112,6 +105,8 @@ class Study(Analysis):
         for name, cohort in self.cohorts.items():
             if cohort.role == "external" and name in ("test", "cv"):
                 raise ValueError(f"The name '{name}' is taken. Give the external cohort another.")
+        if self.split.is_single and (self.evaluation.folds or 1) > 1:
+            raise ValueError("A split by date or with a fixed test is single. Remove `folds`.")
         if len({cohort.is_simulated for cohort in self.cohorts.values()}) > 1:
             raise ValueError("Simulated and real cohorts cannot share a study. Remove one kind.")
         return self
@@ -120,6 +115,10 @@ class Study(Analysis):
     def every_analysis(self) -> dict[str, Analysis]:
         main = Analysis(**{key: getattr(self, key) for key in Analysis.model_fields})
         return {layout.MAIN: main, **self.analyses}
+
+    @property
+    def sharing(self) -> Sharing:
+        return Sharing(**{key: getattr(self, key) for key in Sharing.model_fields})
 
     @property
     def roles(self) -> dict[str, str]:

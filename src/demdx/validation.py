@@ -2,11 +2,23 @@
 
 import difflib
 from collections.abc import Iterable
-from typing import Any, Self
+from pathlib import Path
+from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, ConfigDict, ValidationError, model_validator
+from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
+from demdx import layout
 from demdx.errors import InputError
+
+
+def _existing(path: Path) -> Path:
+    path = path.expanduser()
+    if path not in layout.SIMULATED_FILES and not path.exists():
+        raise ValueError(f"{path} does not exist. Relative paths start at the study folder.")
+    return path
+
+
+Existing = Annotated[Path, AfterValidator(_existing)]
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -126,7 +126,7 @@ def test_by_default_the_visit_is_not_chosen_by_its_diagnosis():
 
 def test_inputs_that_restate_the_diagnosis_are_off():
     choose({"cohorts": {"x": nacc("COGSTAT,NACCREAS,BIRTHYR,NACCADMD,EDUC", "4,2,1940,1,12")}})
-    assert [variable.name for variable in Plan.read(MAIN.plan).variables] == ["EDUC"]
+    assert [variable.name for variable in Plan.read(MAIN.plan).variables] == ["EDUC", "NACCAGE"]
 
 
 def test_being_unable_to_do_a_test_is_not_like_other_gaps():

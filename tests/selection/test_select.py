@@ -126,7 +126,10 @@ def test_inputs_follow_the_settings(inputs, expected):
 
 def test_folds_are_stratified_and_shared_by_analyses():
     table = clinic_table(203)
-    cohorts = {"x": write_clinic(table), "y": write_clinic(table, name="y") | {"role": "external"}}
+    cohorts = {
+        "x": write_clinic(table),
+        "y": write_clinic(clinic_table(50, 1), name="y") | {"role": "external"},
+    }
     config = {"cohorts": cohorts, "people": {"include": {"NACCAGE": {"min": 60}}}}
     choose(config | {"analyses": {"all_ages": {"people": {"include": {}}}}})
     main = pd.read_parquet(MAIN.participants)

@@ -15,7 +15,8 @@ pytestmark = pytest.mark.usefixtures("study_folder")
 
 
 @pytest.mark.parametrize(
-    "case", ["nacc_uds3", "nacc_uds4", "adni_2019", "adni_2025", "adni_merge", "aibl", "oasis3", "ppmi"]
+    "case",
+    ["nacc_uds3", "nacc_uds4", "adni_2019", "adni_2025", "adni_merge", "aibl", "oasis3", "ppmi"],
 )
 def test_worked_case(shared, case):
     folder = shared / "cases" / case

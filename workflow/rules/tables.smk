@@ -15,6 +15,7 @@ rule harmonize_cohort:
             "demdx.tables.harmonize:harmonize_cohort",
             format=lambda wildcards: study.cohorts[wildcards.cohort].format,
             tables=lambda wildcards: study.cohorts[wildcards.cohort].tables,
+            crosswalk=study.crosswalk,
         ),
     shell:
         STEP
@@ -25,6 +26,7 @@ checkpoint select:
         [layout.visits(cohort) for cohort in study.roles],
         [layout.cohort_exclusions(cohort) for cohort in study.roles],
         layout.FOUND_SCANS,
+        study.sharing.files,
     output:
         participants=FILES.participants,
         exclusions=FILES.exclusions,
@@ -44,6 +46,7 @@ checkpoint select:
             inputs=lambda wildcards: analysis_in[wildcards.folder].inputs,
             folds=study.evaluation.folds,
             seed=study.seed,
+            sharing=study.sharing,
         ),
     shell:
         STEP

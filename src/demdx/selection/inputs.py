@@ -9,8 +9,9 @@ from demdx.validation import Strict, suggest
 MRI = Variable("mri", "mri")
 OFF_GROUPS = (
     *("cdr", "conditions", "findings", "genotype", "measurements", "neuropathology"),
-    *("npiq_presence", "visit", "diagnosis", "follow_up"),
+    *("npiq_presence", "visit"),
 )
+NEVER_GROUPS = ("diagnosis", "follow_up")
 
 
 class InputSettings(Strict):
@@ -22,6 +23,8 @@ class InputSettings(Strict):
 
     def reason_against(self, variable: Variable) -> str | None:
         """Say why `variable` is not an input, or return None if it is one."""
+        if variable.group in NEVER_GROUPS:
+            return f"never an input (group: {variable.group})"
         if _names(variable).intersection(self.drop):
             return "dropped by `inputs.drop`"
         if _names_that_turn_on(variable).intersection(self.add + (self.only or [])):
@@ -48,4 +51,5 @@ def _names_that_turn_on(variable: Variable) -> set[str]:
     """A variable marked with a caution does not come with its group: it must be asked for."""
     if variable.caution:
         return {variable.name, variable.caution, "caution"}
-    return {variable.name, variable.group, *([variable.test, "unable"] if variable.test else [])}
+    flag = [variable.test, "unable"] if variable.test else []
+    return {variable.name, variable.base_name, variable.group, *flag}

@@ -15,6 +15,7 @@ class Plan(BaseModel, frozen=True):
     variables: list[Variable]
     scans: dict[str, int]  # Each scan that counts, with its person's row in participants.parquet.
     training_people: int
+    overlap_ruled_out: bool = True  # Whether it is known that nobody is in two cohorts.
 
     @classmethod
     def read(cls, path: Path) -> "Plan":

@@ -1,11 +1,12 @@
-"""Settings that say which people, and which of their visits, an analysis is about."""
+"""Settings that say which people and visits an analysis is about, and how they are split."""
 
 import datetime as dt
+from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
 
-from demdx.validation import Strict
+from demdx.validation import Existing, Strict
 
 
 class Condition(Strict):
@@ -37,6 +38,37 @@ def _values_alone(given: Any) -> Any:
     return {"values": given if isinstance(given, list) else [given]}
 
 
+_Condition = Annotated[Condition, BeforeValidator(_values_alone)]
+
+
 class PeopleSettings(Strict):
     visit: Literal["first", "last", "xue"] = "first"
-    include: dict[str, Annotated[Condition, BeforeValidator(_values_alone)]] = {}
+    include: dict[str, _Condition] = {}
+
+
+_Tested = Annotated[
+    Annotated[dict[str, _Condition], Tag("conditions"), Field(min_length=1)]
+    | Annotated[Existing, Tag("file")],
+    Discriminator(lambda given: "conditions" if isinstance(given, dict) else "file"),
+]
+
+
+class SplitSettings(Strict):
+    by: Literal["person", "site", "date"] = "person"
+    test: _Tested | None = None  # Conditions on the chosen visit, or a table of people.
+
+    @property
+    def is_single(self) -> bool:
+        return self.by == "date" or self.test is not None
+
+
+class Sharing(Strict):
+    """How the cohorts are put together and split, which is the same for every analysis."""
+
+    pool: list[str] = []
+    links: Existing | None = None
+    split: SplitSettings = SplitSettings()
+
+    @property
+    def files(self) -> list[Path]:
+        return [path for path in (self.links, self.split.test) if isinstance(path, Path)]

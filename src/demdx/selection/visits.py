@@ -6,11 +6,12 @@ import pandas as pd
 
 from demdx.errors import InputError
 from demdx.mri.manifest import Scan
+from demdx.selection.cohorts import PERSON
 from demdx.selection.settings import Condition, PeopleSettings
+from demdx.sheets.numbers import code_key
 from demdx.tables.labels import is_diagnosed
 from demdx.validation import suggest
 
-PERSON = ["cohort", "participant_id"]
 SIX_MONTHS = 183  # days
 
 
@@ -38,9 +39,10 @@ def choose_people(
 ) -> tuple[pd.Index, "pd.Series[str]"]:
     """Return the chosen rows of `visits`, and for one row of everyone else, why they are out.
 
-    `visits` is in order of person and time, and has the columns `scanned` and `inputs_known`.
+    `visits` is in order of person and time, with `scanned`, `inputs_known` and `recorded_in`.
     """
-    order = visits.loc[is_diagnosed(visits), [*PERSON, "label_DE", "scanned", "inputs_known"]]
+    usable = is_diagnosed(visits) & visits["recorded_in"].isna()
+    order = visits.loc[usable, [*PERSON, "label_DE", "scanned", "inputs_known"]]
     dated = visits[["visit_date", "day"]].notna().any(axis=1)
     order = order.assign(dementia=order["label_DE"] == 1, dated=dated)
     order["late"], order["early"] = order.index, -order.index.to_numpy()
@@ -51,37 +53,45 @@ def choose_people(
     }[settings.visit]
     chosen = order.sort_values(priorities).drop_duplicates(PERSON, keep="last").index.sort_values()
     everyone = pd.concat([visits.loc[chosen, PERSON], visits[PERSON]]).drop_duplicates()
-    reasons = pd.Series(
-        "no visit with a diagnosis of normal cognition, MCI or dementia",
-        everyone.index.difference(chosen),
-        dtype="str",
+    elsewhere = visits.loc[everyone.index.difference(chosen), "recorded_in"]
+    reasons = ("the same person is in " + elsewhere).fillna(
+        "no visit with a diagnosis of normal cognition, MCI or dementia"
     )
     for column, condition in settings.include.items():
-        if column not in visits:
-            hint = suggest(column, visits.columns)
-            raise InputError(f"`people.include` names '{column}', which no cohort has. {hint}")
+        fails = ~meets(visits, column, condition, "people.include").loc[chosen]
         values = visits.loc[chosen, column]
-        fails = ~_meets(values, condition)
         why = values[fails].isna().map({True: "is missing", False: f"is not {condition}"})
         reasons = pd.concat([reasons, f"`people.include`: {column} " + why.astype("str")])
         chosen = chosen[~fails]
     return chosen, reasons.sort_index()
 
 
-def _meets(values: "pd.Series[float]", condition: Condition) -> "pd.Series[bool]":
+def meets(
+    visits: pd.DataFrame, column: str, condition: Condition, setting: str
+) -> "pd.Series[bool]":
+    if column not in visits:
+        hint = suggest(column, visits.columns)
+        raise InputError(f"`{setting}` names '{column}', which no cohort has. {hint}")
+    values = visits[column]
+
     def typed(limit: object) -> "pd.Series[float]":
         return pd.Series(limit, values.index).astype(values.dtype)
 
     try:
-        meets = values.notna()
+        passes = values.notna()
         if condition.min is not None:
-            meets &= values >= typed(condition.min)
+            passes &= values >= typed(condition.min)
         if condition.max is not None:
-            meets &= values <= typed(condition.max)
-        if condition.values:
-            meets &= values.isin(pd.Series(condition.values).astype(values.dtype))
+            passes &= values <= typed(condition.max)
+        if condition.values and values.dtype.kind == "O":
+            keys = {code_key(str(value)) for value in condition.values}
+            passes &= values.isin(
+                [text for text in values.dropna().unique() if code_key(text) in keys]
+            )
+        elif condition.values:
+            passes &= values.isin(pd.Series(condition.values).astype(values.dtype))
     except (TypeError, ValueError):
         raise InputError(
-            f"`people.include`: {values.name} holds {values.dtype}, so it cannot be {condition}."
+            f"`{setting}`: {column} holds {values.dtype}, so it cannot be {condition}."
         ) from None
-    return meets
+    return passes

@@ -132,11 +132,11 @@ class ColumnReader:
         used = {n: self.columns.get(n) for n in names_in(source.formula)}
         for column in (n for n, values in used.items() if values is None and n in self.sheet):
             used[column] = self._numbers("", Source(column=column, missing=source.missing))
-        if used and all(values is None for values in used.values()):
-            return None
         values = work_out(
             source.formula, {n: v for n, v in used.items() if v is not None}, len(self.sheet.lines)
         )
+        if np.isnan(values).all():
+            return None
         cells, distinct = as_cells(name, values * source.scale)
         return self._checked(name, cells, distinct, "numbers")
 

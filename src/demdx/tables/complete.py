@@ -10,7 +10,7 @@ from demdx.tables.labels import is_diagnosed
 from demdx.tables.slips import Slips
 
 SYMPTOMS = [d.variable.name for d in definitions().values() if d.variable.group == "npiq_presence"]
-# For every cohort, after its own `derive`. Without a month of birth, the middle of the year is used.
+# For every cohort, after its own `derive`. An unknown month of birth is taken to be July.
 STANDARD_FORMULAS = {
     "NACCAGE": "floor(visit_year - BIRTHYR + (visit_month - first(BIRTHMO, 7)) / 12)",
     "NACCMOCA": "min(MOCATOTS + (EDUC <= 12), 30)",
@@ -22,7 +22,7 @@ Columns = dict[str, "pd.Series[float]"]
 
 
 def times(visits: pd.DataFrame) -> pd.DataFrame:
-    """Return the identifier, the date, and the day, which is otherwise counted from the first date."""
+    """Return the identifier, the date and the day, by default counted from the first date."""
     result = visits.reindex(columns=["participant_id", "visit_date", "day"])
     result = result.astype({"participant_id": "str", "visit_date": "datetime64[ms]"})
     if "day" not in visits:

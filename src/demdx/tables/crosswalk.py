@@ -13,7 +13,8 @@ from demdx.tables.dictionary import Variable, definitions
 CROSSWALKS = {
     "NACCMMSE": (
         "NACCMOCA",
-        "6 9 10 11 12 12 13 14 15 15 16 17 18 19 20 21 22 23 24 25 26 27 28 28 29 29 29 30 30 30 30",
+        "6 9 10 11 12 12 13 14 15 15 16 17 18 19 20 21"
+        " 22 23 24 25 26 27 28 28 29 29 29 30 30 30 30",
     ),
     "MEMUNITS": ("CRAFTDRE", "0 1 3 3 4 5 5 6 7 8 8 9 10 11 12 13 14 15 16 18 19 20 21 22 23 24"),
     "BOSTON": (

@@ -26,6 +26,11 @@ class Variable:
     label: str = ""  # A readable name.
     assay: bool = False  # A number outside the UDS, whose scale may differ between cohorts.
 
+    @property
+    def base_name(self) -> str:
+        """The name without the `@cohort` of an assay that is kept apart."""
+        return self.name.rsplit("@", 1)[0] if self.assay else self.name
+
 
 SITE = Variable("site", "visit", "category", label="Site")
 

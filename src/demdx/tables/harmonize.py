@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from demdx import layout
+from demdx.sheets.files import is_download, table_files
 from demdx.storage import write_table
 from demdx.tables.columns import work_out
 from demdx.tables.complete import carry_forward, derive, follow_up, times
@@ -32,6 +33,7 @@ class Harmonized:
     exclusions: pd.DataFrame
     title: str  # Of the layout that was recognized.
     files: list[FileRead]
+    other_files: list[str]  # The tables of the download that the mapping does not know.
 
 
 def harmonize_cohort(cohort: str, format: str, tables: Path, crosswalk: bool = True) -> None:
@@ -64,6 +66,7 @@ def harmonize(mapping: Mapping, tables: Path, *, crosswalk: bool = True) -> Harm
         variables[variable.name], columns[variable.name] = variable, column
     values = pd.DataFrame({name: columns[name] for name in variables}, when.index, copy=False)
     withheld = {*read.label_sources, *mapping.withhold, *mapping.behind_labels()}
+    present = set(map(str, table_files(tables))) if is_download(tables) else set()
     return Harmonized(
         pd.concat([when, values, labels], axis=1),
         list(variables.values()),
@@ -71,6 +74,7 @@ def harmonize(mapping: Mapping, tables: Path, *, crosswalk: bool = True) -> Harm
         gather([*read.exclusions, *slips.exclusions]),
         mapping.title,
         read.files,
+        sorted(present - {str(file.path) for file in read.files}),
     )
 
 

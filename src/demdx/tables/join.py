@@ -28,7 +28,7 @@ def in_order(visits: pd.DataFrame) -> pd.DataFrame:
     keys = visits[[key for key in ("participant_id", "visit_date", "day") if key in visits]]
     if "visit" in visits:
         keys = keys.assign(number=visits["visit"].str.extract(r"(\d+)")[0].astype(float).fillna(0))
-    order = keys.sort_values(list(keys), kind="stable").index
+    order = keys.sort_values(list(keys.columns), kind="stable").index
     return visits if order.equals(visits.index) else visits.loc[order].reset_index(drop=True)
 
 

@@ -24,8 +24,9 @@ class NotFoundError(InputError):
 
 def find_main(mapping: Mapping, tables: Path) -> tuple[Mapping, list[Header]]:
     """Return the layout that `tables` is in, and the headers of its table of visits."""
-    named = is_download(tables)
-    files = [f for f in table_files(tables) if is_named(f, mapping.file)] if named else [tables]
+    files: list[TableFile] = [tables]
+    if is_download(tables):
+        files = [file for file in table_files(tables) if is_named(file, mapping.file)]
     try:
         return mapping, _fitting(mapping, files, tables)
     except NotFoundError as error:

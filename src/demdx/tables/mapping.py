@@ -105,7 +105,7 @@ class Table(Strict):
 
 
 class Mapping(Table):
-    """The table of visits, the tables to join to it, and what is worked out once they are joined."""
+    """The table of visits, the tables to join to it, and what is worked out from them all."""
 
     title: str = ""
     join: list[Table] = []

@@ -111,7 +111,7 @@ def _repeated(frame: pd.DataFrame, named: "pd.Series[bool]") -> "pd.Series[bool]
         elsewhere = "" if first["_file"] == second["_file"] else f" of {second['_file']}"
         remedy = "Keep one." if keys[1:] else "Keep one, or give the mapping a `date` or a `day`."
         raise InputError(
-            f"{first['_file']}, lines {first['line']} and {second['line']}{elsewhere}: two rows for "
-            f"one visit of {first['participant_id']} differ in {column}. {remedy}"
+            f"{first['_file']}, lines {first['line']} and {second['line']}{elsewhere}: two rows "
+            f"for one visit of {first['participant_id']} differ in {column}. {remedy}"
         )
     return copies.reindex(frame.index, fill_value=False)
