@@ -80,7 +80,8 @@ def _by_date(people: pd.DataFrame, parts: int) -> "pd.Series[int]":
     """Cut time into parts of equal size. Fold 0 is the latest, and a date is never cut."""
     dates = np.sort(people.loc[people["main"], "visit_date"].to_numpy())
     later = len(dates) - np.searchsorted(dates, people["visit_date"].to_numpy(), side="right")
-    return pd.Series(np.minimum(later * parts // max(len(dates), 1), parts - 1), people.index)
+    folds = pd.Series(later * parts // max(len(dates), 1), people.index).astype(int)
+    return folds.clip(upper=parts - 1)
 
 
 def _fixed_test(people: pd.DataFrame, split: SplitSettings) -> "pd.Series[bool]":

@@ -13,4 +13,4 @@ def fold(name: str) -> str:
 
 def identifier(text: str) -> str:
     """Keep an identifier as written, but for the `.0` that a re-saved whole number can gain."""
-    return re.sub(r"^(\d+)\.0$", r"\1", text)
+    return text[:-2] if text.endswith(".0") and text[:-2].isdigit() else text

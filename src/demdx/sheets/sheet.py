@@ -89,7 +89,7 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
     for name, key in zip(names, folded, strict=True):
         if folded.count(key) > 1:
             raise InputError(f"{header.path} has two columns called {name}. Rename one.")
-    columns, skipped = _parse(header, places, threads=True)
+    columns, skipped = _parse(header, places)
     keep = ~(_all_cells(columns, lambda _: "") | _all_cells(columns, lambda cells: cells.name))
     if not keep.any():
         raise InputError(f"{header.path} has no rows under its header.")
@@ -108,7 +108,7 @@ def _all_cells(columns: list[Cells], text_of: Callable[[Cells], str]) -> NDArray
     return marks
 
 
-def _parse(header: Header, places: list[int], *, threads: bool) -> tuple[list[Cells], list[int]]:
+def _parse(header: Header, places: list[int]) -> tuple[list[Cells], list[int]]:
     """Return the chosen columns, and the lines that were skipped for being blank."""
     uneven: list[Any] = []
 
@@ -117,13 +117,11 @@ def _parse(header: Header, places: list[int], *, threads: bool) -> tuple[list[Ce
 
     def on_uneven(row: Any) -> str:
         uneven.append(row)
-        return "skip" if is_blank(row) and not threads else "error"
+        return "skip" if is_blank(row) else "error"
 
     try:
-        table = _read_csv(header, places, threads, on_uneven)
+        table = _read_csv(header, places, on_uneven)
     except (pa.ArrowInvalid, UnicodeError, zipfile.BadZipFile, zlib.error) as error:
-        if uneven and threads:  # Only a single thread knows the line.
-            return _parse(header, places, threads=False)
         if uneven and not is_blank(row := uneven[-1]):
             raise InputError(
                 f"{header.path}, line {row.number}: {row.actual_columns} cells where the header "
@@ -131,21 +129,19 @@ def _parse(header: Header, places: list[int], *, threads: bool) -> tuple[list[Ce
                 f"unquoted {header.separator!r}. Mend or remove that line."
             ) from None
         raise InputError(f"{header.path} cannot be read ({error}). Save it as CSV UTF-8.") from None
-    columns = [
-        _cells(header.names[n], column) for n, column in zip(places, table.columns, strict=True)
-    ]
+    columns = [_cells(header.names[place], table[str(place)]) for place in places]
+    del table
+    pa.default_memory_pool().release_unused()
     return columns, [row.number for row in uneven]
 
 
-def _read_csv(
-    header: Header, places: list[int], threads: bool, on_uneven: Callable[[Any], str]
-) -> pa.Table:
+def _read_csv(header: Header, places: list[int], on_uneven: Callable[[Any], str]) -> pa.Table:
     keys = [str(place) for place in range(len(header.names))]
     with header.open() as file:
         return pyarrow.csv.read_csv(
             file,
             pyarrow.csv.ReadOptions(
-                use_threads=threads,
+                use_threads=False,  # Threads lose the line numbers, and read far ahead.
                 block_size=8 << 20,
                 skip_rows=header.line,
                 column_names=keys,
