@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from demdx.sheets.names import fold
-from demdx.sheets.numbers import is_gap
+from demdx.sheets.numbers import code_key, is_gap
 from demdx.sheets.sheet import Cells, Sheet
 
 TIME = "<t>"
@@ -21,7 +21,8 @@ def name_pattern(template: str, times: str) -> re.Pattern[str]:
 def lengthen(sheet: Sheet, templates: Sequence[str], times: str, gaps: Sequence[str]) -> Sheet:
     """Stack the columns of each template under its name, and repeat the others.
 
-    The column `<t>` holds the time point. A time point at which nothing was recorded gets no row.
+    The column `<t>` holds the time point. A time point at which nothing was recorded gets no row,
+    but a person with nothing at all keeps the first.
     """
     found: dict[str, dict[str, Cells]] = {}
     for template in templates:
@@ -35,12 +36,16 @@ def lengthen(sheet: Sheet, templates: Sequence[str], times: str, gaps: Sequence[
     repeated = sheet.take(np.tile(np.arange(count), len(points)))
     columns = {TIME: Cells(TIME, points, np.repeat(np.arange(len(points)), count))}
     recorded = np.zeros(count * len(points), bool)
+    blank = set(map(code_key, gaps))
     for template, matches in found.items():
         empty = Cells(template, [""], np.zeros(count, int))
         parts = [matches.get(point, empty) for point in points]
         starts = np.cumsum([0, *(len(part.texts) for part in parts)])
         rows = np.concatenate([p.rows + start for p, start in zip(parts, starts, strict=False)])
         cells = Cells(template, [text for part in parts for text in part.texts], rows)
-        recorded |= cells.spread([not is_gap(t) and t not in gaps for t in cells.texts], bool)
+        filled = [not is_gap(text) and code_key(text) not in blank for text in cells.texts]
+        recorded |= cells.spread(filled, bool)
         columns[fold(template)] = cells
+    if points:
+        recorded[:count] |= ~recorded.reshape(len(points), count).any(axis=0)
     return Sheet(sheet.path, repeated.columns | columns, repeated.lines).take(recorded)

@@ -12,14 +12,21 @@ SAME_CODE_WITHIN = 366  # days; further apart, a code was used twice
 
 
 def merge_aliases(visits: pd.DataFrame, table: Table) -> pd.DataFrame:
-    """Make one visit of rows such as screening and baseline. The visit's own code comes first."""
+    """Make one visit of rows such as screening and baseline, unless they are over a year apart.
+
+    The visit's own code comes first.
+    """
     if not table.visit or "visit" not in visits:
         return visits
     merged = visits["visit"].isin({code_key(code) for code in table.visit.same.values()})
     if not merged.any():
         return visits
-    rows = visits[merged].sort_values("_alias", kind="stable")
-    rows = rows.groupby(["participant_id", "visit"]).first().copy().reset_index()
+    rows = in_order(visits[merged])
+    keys = [rows["participant_id"], rows["visit"]]
+    if "visit_date" in rows:
+        again = rows["visit_date"].groupby(keys).diff().dt.days > SAME_CODE_WITHIN
+        keys.append(again.groupby(keys).cumsum())
+    rows = rows.sort_values("_alias", kind="stable").groupby(rows.groupby(keys).ngroup()).first()
     return pd.concat([visits[~merged], rows], ignore_index=True)
 
 
@@ -43,7 +50,9 @@ def join(
     added = values.loc[pairs["row"]].groupby(pairs["target"].to_numpy()).first()
     added = added.reindex(visits.index)
     shared = added.columns.intersection(visits.columns)
-    joined = pd.concat([visits.fillna(added[shared]), added.drop(columns=shared)], axis=1)
+    # Column by column: a frame as the filler would turn the dates into objects if it lacks them.
+    filled = visits.fillna({name: added[name] for name in shared})
+    joined = pd.concat([filled, added.drop(columns=shared)], axis=1)
     unmatched = rows[~rows.index.isin(pairs["row"])]
     return joined, rows_left_out(unmatched, "matches no visit in the table of diagnoses")
 

@@ -20,7 +20,7 @@ def picked(sheet: Sheet, column: str, pattern: re.Pattern[str] | None) -> list[s
     parts = []
     for number, text in enumerate(cells.texts):
         match = pattern.search(text)
-        if not match and not is_gap(text) and not re.fullmatch(r"-\d", text):
+        if not match and not _is_blank(text):
             problem = f"is not of the form {pattern.pattern}. Check the `format`."
             raise sheet.fault(cells, number, problem)
         parts.append(match[match.lastindex or 0] if match else "")
@@ -43,8 +43,13 @@ def read_visit_codes(sheet: Sheet, source: VisitSource) -> tuple[NDArray[Any], N
     written = np.full(len(sheet.lines), "", object)
     for name in (name for name in source.column if name in sheet):
         texts = picked(sheet, name, source.pattern)
-        keys = ["" if is_gap(text) or text == "-4" else code_key(text) for text in texts]
+        keys = ["" if _is_blank(text) else code_key(text) for text in texts]
         written = np.where(written == "", sheet[name].spread(keys, object), written)
     same = {code_key(alias): code_key(code) for alias, code in source.same.items()}
     codes = np.array([same.get(code, code) for code in written], object)
     return codes, np.where(codes == written, "", written)
+
+
+def _is_blank(text: str) -> bool:
+    """Whether the text is a gap, or a cohort's code for one, such as -4."""
+    return is_gap(text) or bool(re.fullmatch(r"-\d(\.0)?", text))

@@ -1,6 +1,7 @@
 """Finding the files of a mapping's tables in a download, and reading the columns that it names."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -82,7 +83,7 @@ def _fitting(table: Table, files: list[TableFile], tables: Path) -> list[Header]
         raise NotFoundError(f"{folder} holds no table{name}. Check the download and its `format`.")
     named = [*table.id.column, *table.needs, *table.where] if table.partial else table.columns()
     needed = [name for name in dict.fromkeys(named) if "*" not in name and TIME not in name]
-    headers = [find_header(file, needed, table.sheet) for file in files]
+    headers = [_header(file, needed, table) for file in files]
     fitting = [header for header in headers if not header.lacking]
     if not fitting:
         raise _wrong_format(min(headers, key=lambda header: len(header.lacking)), needed)
@@ -90,6 +91,15 @@ def _fitting(table: Table, files: list[TableFile], tables: Path) -> list[Header]
         names = " and ".join(str(header.path) for header in fitting)
         raise InputError(f"{names} could each be the same table. Keep one version.")
     return fitting
+
+
+def _header(file: TableFile, needed: list[str], table: Table) -> Header:
+    """Find the header. Of an entry `A or B` under `needs`, either column will do."""
+    choices = [entry for entry in table.needs if " or " in entry]
+    header = find_header(file, [name for name in needed if name not in choices], table.sheet)
+    present = set(map(fold, header.names))
+    unmet = [entry for entry in choices if present.isdisjoint(map(fold, entry.split(" or ")))]
+    return replace(header, lacking=[*header.lacking, *unmet])
 
 
 def _wrong_format(header: Header, needed: list[str]) -> NotFoundError:

@@ -64,7 +64,12 @@ def read_rows(table: Table, headers: list[Header], behind_labels: set[str]) -> R
         label_sources += reader.label_sources
     frame = pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
     nameless = frame["participant_id"] == ""
-    repeated = _repeated(frame, ~nameless)
+    key_names = [key for key in KEYS if key in frame]
+    repeated = frame.duplicated(key_names) & ~nameless
+    if repeated.any():
+        twins = frame[frame.duplicated(key_names, keep=False) & ~nameless]
+        frame, dropped = _reconcile(frame, twins, table)
+        exclusions += dropped
     for marked, reason in ((nameless, "no participant identifier"), (repeated, "repeats a row")):
         exclusions.append(rows_left_out(frame.loc[marked, ["participant_id", *PLACE]], reason))
     if (nameless | repeated).any():
@@ -98,20 +103,34 @@ def _keys(reader: ColumnReader) -> dict[str, NDArray[Any]]:
     return keys
 
 
-def _repeated(frame: pd.DataFrame, named: "pd.Series[bool]") -> "pd.Series[bool]":
-    """Mark the copies of earlier rows. Two rows for one visit that disagree are an error."""
-    keys = [key for key in KEYS if key in frame]
-    twins = frame[frame.duplicated(keys, keep=False) & named]
-    copies = twins.drop(columns=PLACE).duplicated()
-    distinct = twins[~copies]
-    clashing = distinct[distinct.duplicated(keys, keep=False)].sort_values(keys, kind="stable")
-    if len(clashing):
-        first, second = clashing.iloc[0], clashing.iloc[1]
-        column = first.drop(PLACE).compare(second.drop(PLACE)).index[0]
-        elsewhere = "" if first["_file"] == second["_file"] else f" of {second['_file']}"
-        remedy = "Keep one." if keys[1:] else "Keep one, or give the mapping a `date` or a `day`."
-        raise InputError(
-            f"{first['_file']}, lines {first['line']} and {second['line']}{elsewhere}: two rows "
-            f"for one visit of {first['participant_id']} differ in {column}. {remedy}"
-        )
-    return copies.reindex(frame.index, fill_value=False)
+def _reconcile(
+    frame: pd.DataFrame, twins: pd.DataFrame, table: Table
+) -> tuple[pd.DataFrame, list[pd.DataFrame]]:
+    """Let the rows for one visit fill each other's gaps. Where they disagree, it is an error.
+
+    Lasting answers can change, though. Without dates to order them, they are dropped and listed.
+    """
+    visit = twins.groupby([key for key in KEYS if key in twins], dropna=False).ngroup()
+    values = twins.drop(columns=[*KEYS, *PLACE], errors="ignore")
+    agreed = values.groupby(visit).transform("first")
+    differs = values.notna() & (values != agreed)
+    excused = twins.filter(["visit_date", "day"]).isna().all(axis=1) & table.lasting
+    frame, dropped = frame.fillna(dict(agreed.items())), []
+    for column in differs.columns[differs.any()]:
+        if (clashing := differs[column] & ~excused).any():
+            rows = twins[(visit == visit[clashing].iloc[0]) & values[column].notna()]
+            raise _clash(rows.iloc[0], twins[clashing].iloc[0], column)
+        frame.loc[twins.index[visit.isin(visit[differs[column]])], column] = np.nan
+        listed = rows_left_out(twins[differs[column]], "undated answers disagree")
+        dropped.append(listed.assign(kind="value", item=column))
+    return frame, dropped
+
+
+def _clash(first: "pd.Series[Any]", second: "pd.Series[Any]", column: str) -> InputError:
+    elsewhere = "" if first["_file"] == second["_file"] else f" of {second['_file']}"
+    timed = first.index.isin(KEYS[1:]).any()
+    remedy = "Keep one." if timed else "Keep one, or give the mapping a `date` or a `day`."
+    return InputError(
+        f"{first['_file']}, lines {first['line']} and {second['line']}{elsewhere}: two rows "
+        f"for one visit of {first['participant_id']} differ in {column}. {remedy}"
+    )

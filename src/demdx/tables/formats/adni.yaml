@@ -1,7 +1,7 @@
 title: ADNI's separate tables
 file: DXSUM
 partial: true
-needs: VISCODE
+needs: DIAGNOSIS or DXCURREN or DXCHANGE
 missing: [-4, -1]
 id: &id {column: RID, pattern: '^0*(\d+)(?:\.0)?$'}
 # Entry tests are spread over screening and baseline, which are one visit.
@@ -49,9 +49,13 @@ join:
     date: *date
     within: 90
     lasting: true
+    working:
+      born: {column: PTDOB, part: year}
     variables:
       SEX: PTGENDER
-      BIRTHYR: [{column: PTDOBYY, pattern: '\d{4}'}, {column: PTDOB, pattern: '\d{4}'}]
+      BIRTHYR:
+        - {column: PTDOBYY, pattern: '\d{4}'}
+        - formula: born - 100 if born > 2010 else born  # Excel writes 04/1931 as Apr-31.
       BIRTHMO: [PTDOBMM, {column: PTDOB, part: month}]
       EDUC: PTEDUCAT
       HANDED: {column: PTHAND, values: {1: 2, 2: 1}}
@@ -75,12 +79,15 @@ join:
       NACCDAD: {column: FATHDEM, missing: [-4, -1, 2]}
   - file: APOERES
     working:
-      one: {column: APGEN1, values: &alleles [2, 3, 4]}
-      other: {column: APGEN2, values: *alleles}
-      pair: {formula: '10 * min(one, other) + max(one, other)'}
+      pair: {formula: '10 * min(APGEN1, APGEN2) + max(APGEN1, APGEN2)'}
     variables:
       NACCAPOE:
-        - {column: GENOTYPE, values: {3/3: 1, 3/4: 2, 2/3: 3, 4/4: 4, 2/4: 5, 2/2: 6}}
+        # Excel takes 3/4 for a date, and writes 4-Mar or 03-Apr.
+        - column: GENOTYPE
+          pattern: '^0?(.*)'
+          values:
+            {3/3: 1, 3/4: 2, 4/3: 2, 2/3: 3, 3/2: 3, 4/4: 4, 2/4: 5, 4/2: 5, 2/2: 6,
+             3-Mar: 1, 4-Mar: 2, 3-Apr: 2, 3-Feb: 3, 2-Mar: 3, 4-Apr: 4, 4-Feb: 5, 2-Apr: 5, 2-Feb: 6}
         - {formula: '1 * (pair == 33) + 2 * (pair == 34) + 3 * (pair == 23) + 4 * (pair == 44)
             + 5 * (pair == 24) + 6 * (pair == 22)'}
   - file: MMSE
@@ -177,6 +184,8 @@ join:
       PAYATTN: {column: FAQTV, values: *points}
       REMDATES: {column: FAQREM, values: *points}
       TRAVEL: {column: FAQTRAVL, values: *points}
+    extra:
+      totals: {faq_total: FAQTOTAL}
   - file: NPIQ
     visit: *visit
     date: *date

@@ -25,9 +25,7 @@ join:
     variables: {SEX: PTGENDER, BIRTHYR: {column: PTDOB, pattern: '\d{4}'}}
   - file: apoeres
     working:
-      one: {column: APGEN1, values: &alleles [2, 3, 4]}
-      other: {column: APGEN2, values: *alleles}
-      pair: {formula: '10 * min(one, other) + max(one, other)'}
+      pair: {formula: '10 * min(APGEN1, APGEN2) + max(APGEN1, APGEN2)'}
     variables:
       NACCAPOE:
         {formula: '1 * (pair == 33) + 2 * (pair == 34) + 3 * (pair == 23) + 4 * (pair == 44)

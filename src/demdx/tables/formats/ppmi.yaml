@@ -16,7 +16,8 @@ labels:
   MCI: {formula: NACCUDSD == 3}
   DE: {formula: NACCUDSD == 4}
   # PRIMDIAG: 1 Parkinson's disease, 2 AD, 3 FTD, 5 dementia with Lewy bodies.
-  LBD: {formula: 'first(cause in (1, 5), 1 if PARK else null)'}
+  # Without one, the group at enrolment stands in.
+  LBD: {formula: 'cause in (1, 5) if known(diagnosis) else 1 if PARK else null'}
   AD: {formula: cause == 2}
   FTD: {formula: cause == 3}
 join:
@@ -28,32 +29,37 @@ join:
         values: {Parkinson: 1, Parkinsons: 1, Prodromal: 0, Healthy: 0, SWEDD: 0, Early: null}
   - file: Demographics
     working:
-      races: {formula: RAWHITE + RABLACK + RAASIAN + RAINDALS + RAHAWOPI}
+      born: {column: BIRTHDT, part: year}
+      races:
+        formula: any(RAWHITE, 0) + any(RABLACK, 0) + any(RAASIAN, 0) + any(RAINDALS, 0)
+          + any(RAHAWOPI, 0)
     variables:
       SEX: {column: SEX, values: {0: 2, 1: 1}}
-      BIRTHYR: &year {column: BIRTHDT, pattern: '\d{4}'}
+      BIRTHYR: {formula: born - 100 if born > 2010 else born}  # Excel writes 01/1950 as Jan-50.
       BIRTHMO: {column: BIRTHDT, part: month}
-      HANDED: {column: HANDED, values: {1: 2, 2: 1, 3: 3}}
+      HANDED: &hand {column: HANDED, values: {1: 2, 2: 1, 3: 3}}
       HISPANIC: {column: HISPLAT, missing: 2}
       NACCNIHR:
         formula: 6 if races > 1 else null if races == 0
-          else RAWHITE + 2 * RABLACK + 3 * RAINDALS + 4 * RAHAWOPI + 5 * RAASIAN
+          else any(RAWHITE, 0) + 2 * any(RABLACK, 0) + 3 * any(RAINDALS, 0) + 4 * any(RAHAWOPI, 0)
+          + 5 * any(RAASIAN, 0)
   - file: Randomization_table
     variables:
       SEX: {column: GENDER, values: {0: 2, 1: 2, 2: 1}}
-      BIRTHYR: *year
+      BIRTHYR: {column: BIRTHDT, pattern: '\d{4}'}
   - file: Socio-Economics
     visit: *visit
     date: INFODT
     within: 92
     lasting: true
-    variables: {EDUC: EDUCYRS}
+    variables: {EDUC: EDUCYRS, HANDED: *hand}
   - file: [Primary_Research_Diagnosis, Primary_Clinical_Diagnosis]
     visit: *visit
     date: INFODT
     within: 92
     working:
-      cause: {formula: 'PRIMDIAG if PRIMDIAG in (1, 2, 3, 5) else null'}
+      diagnosis: PRIMDIAG
+      cause: {formula: 'diagnosis if diagnosis in (1, 2, 3, 5) else null'}
   - file: Montreal_Cognitive_Assessment
     visit: *visit
     date: INFODT
