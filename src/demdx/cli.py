@@ -2,14 +2,17 @@
 
 import argparse
 import os
+import re
 import shutil
 import sys
 from dataclasses import dataclass, field
 from importlib.metadata import version
+from itertools import pairwise
 from pathlib import Path
 from pkgutil import resolve_name
 from typing import Any, NoReturn
 
+from demdx import WORKFLOW
 from demdx.errors import InputError
 
 STARTER = Path(__file__).with_name("starter")
@@ -34,8 +37,20 @@ CONFIGFILE = {
     }
 }
 COMMANDS = {
-    "init": Command("demdx.cli:init", "start a study folder", {"folder": {"type": Path}}),
+    "init": Command(
+        "demdx.cli:init",
+        "start a study folder",
+        {
+            "folder": {"type": Path},
+            "--tools": {
+                "choices": ["builtin", "paper"],
+                "default": "builtin",
+                "help": "paper: SynthStrip and FSL, which must be installed (default: %(default)s)",
+            },
+        },
+    ),
     "check": Command("demdx.check:check_study", "check the settings and tables", CONFIGFILE),
+    "doctor": Command("demdx.doctor:doctor", "try the tools, the GPU and SLURM", CONFIGFILE),
     "run": Command("demdx.cli:run", "run the study in this folder; takes Snakemake's arguments"),
 }
 
@@ -62,7 +77,7 @@ def main() -> None:
         sys.exit(f"demdx: {error}")
 
 
-def init(folder: Path) -> None:
+def init(folder: Path, tools: str = "builtin") -> None:
     """Write a Snakefile and commented settings, and overwrite nothing."""
     copies = {"Snakefile": folder / "Snakefile", "config.yaml": folder / "config/config.yaml"}
     for path in copies.values():
@@ -71,7 +86,24 @@ def init(folder: Path) -> None:
     for name, path in copies.items():
         path.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(STARTER / name, path)
+    if tools == "paper":
+        _choose_paper_tools(copies["config.yaml"])
     print(f"Name your cohorts in {copies['config.yaml']}, then use `demdx run` in {folder}.")
+
+
+def _choose_paper_tools(config: Path) -> None:
+    from demdx.mri.engines import installed_engines
+
+    engine = next(iter(installed_engines()), "apptainer")
+    text = config.read_text("utf-8").replace("# mri:", "mri:")
+    for key, value in {"strip": "synthstrip", "engine": engine, "register": "flirt"}.items():
+        text = re.sub(rf"#   {key}: \w+ +", f"  {key}: {value}".ljust(26), text)
+    config.write_text(text, "utf-8")
+
+
+def _find_profile(name: str) -> str:
+    ours = WORKFLOW.parent / "profiles" / name
+    return str(ours) if ours.is_dir() and not Path(name).exists() else name
 
 
 def run(arguments: list[str]) -> NoReturn:
@@ -81,4 +113,11 @@ def run(arguments: list[str]) -> NoReturn:
         raise InputError(f"{Path.cwd()} is not a study folder. Make one with `demdx init DIR`.")
     chosen = any(a.startswith(("-c", "--cores", "-j", "--jobs", "--profile")) for a in arguments)
     cores = [] if chosen else ["--cores=all"]
+    arguments = [
+        part for a in arguments for part in (a.split("=", 1) if a.startswith("--profile=") else [a])
+    ]
+    arguments = [
+        _find_profile(word) if flag == "--profile" else word
+        for flag, word in pairwise(["", *arguments])
+    ]
     os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments, *cores])

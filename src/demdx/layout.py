@@ -15,9 +15,12 @@ GOOD_SCANS = RESULTS / "mri/good.json"
 QC = RESULTS / "mri/qc.parquet"
 PUBLISHED_WEIGHTS = RESULTS / "weights/model_swinvit.pt"
 ENCODER = RESULTS / "weights/encoder.safetensors"
+SYNTHSTRIP = RESULTS / "tools/synthstrip.json"
+FSL = RESULTS / "tools/fsl.json"
 REPORT = RESULTS / "report"
 PROBLEMS = RESULTS / "logs/problems.txt"
 PROVENANCE = RESULTS / "provenance"
+VERSIONS = PROVENANCE / "versions.json"  # Written last.
 RECEIPTS = PROVENANCE / "receipts"
 
 MAIN = "main"

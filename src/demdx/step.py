@@ -21,33 +21,68 @@ from pydantic import TypeAdapter
 from demdx import layout
 from demdx.errors import InputError
 from demdx.fingerprints import file_states
-from demdx.reruns.receipts import Call, Receipt, forget
+from demdx.mri.programs import PassingError
+from demdx.mri.status import write_status
+from demdx.reruns.receipts import SCAN_TRIES, Call, Receipt, forget
 
 log = logging.getLogger("demdx")
 
+MEMORY_SLACK = 3  # How far a scan's job may exceed its request where no scheduler limits it.
+STOPPED = "Its job was stopped from outside: for memory or time, by a lost node, or by hand."
 
-def run(log_file: str, call_json: str) -> int:
-    """Run one step. Its progress goes to the terminal and the log, and all else to the log."""
+
+def run(log_file: str, call_json: str, *limits: str) -> int:
+    """Run one step. Its progress goes to the terminal and the log, and all else to the log.
+
+    A scan's job also gets its attempt, memory in MB and time in minutes as `limits`.
+    """
     call = Call(**json.loads(call_json))
+    with Path(log_file).open("a") as lock:
+        with suppress(OSError):  # Wait for the same job of a run that was killed.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        lock.truncate(0)
+        _start_log(log_file)
+        log.debug("%s", call_json)
+        forget(call.outputs[0])
+        if limits:
+            return _attempt_scan(call, log_file, *map(int, limits))
+        if problem := _attempt(call, log_file):
+            _report(problem)
+    return int(bool(problem))
+
+
+def _attempt(call: Call, log_file: str) -> str | None:
+    """Return the problem, if there is one."""
     try:
-        with Path(log_file).open("a") as lock:
-            with suppress(OSError):  # Wait for the same job of a run that was killed.
-                fcntl.flock(lock, fcntl.LOCK_EX)
-            lock.truncate(0)
-            _start_log(log_file)
-            log.debug("%s", call_json)
-            forget(call.outputs[0])
-            _perform(call)
-    except InputError as error:
+        _perform(call)
+    except (InputError, PassingError) as error:
         log.error("%s", error)
-        _report(str(error))
-        return 1
+        return str(error)
     except Exception as error:
         log.exception("The step failed.")
-        _report(f"{type(error).__name__}: {error} (the details are in {log_file})")
-        return 1
+        return f"{type(error).__name__}: {str(error)[:2000]} (the details are in {log_file})"
     log.debug("Done.")
-    return 0
+    return None
+
+
+def _attempt_scan(call: Call, log_file: str, attempt: int, memory_mb: int, minutes: int) -> int:
+    """Fail, so that Snakemake tries again with more, until one last job reports the scan as failed.
+
+    That job leaves no receipt, so the next run starts afresh.
+    """
+    from demdx.watchdog import watch
+
+    note = Path(log_file).with_suffix(".fault")
+    if attempt > SCAN_TRIES:
+        problem = note.read_text("utf-8") if note.exists() else STOPPED
+        log.info("Giving up on %s for this run. %s", call.wildcards["scan"], problem)
+        write_status(Path(call.outputs[0]), "failed", f"{problem} The next run tries it again.")
+        return 0
+    note.unlink(missing_ok=True)
+    if fault := watch(lambda: _attempt(call, log_file), minutes * 60, memory_mb * MEMORY_SLACK):
+        log.info("%s: %s", call.wildcards["scan"], fault)
+        note.write_text(fault, "utf-8")
+    return int(bool(fault))
 
 
 def _perform(call: Call) -> None:

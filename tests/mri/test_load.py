@@ -11,7 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from mri.scan_helpers import turn
 
-from demdx.mri.load import UnusableScanError, load_scan
+from demdx.mri.load import load_scan
+from demdx.mri.status import UnusableScanError
 
 DATA = np.random.default_rng(0).integers(1, 1000, (14, 16, 18)).astype(np.float32)
 AFFINE = turn([12, -20, 9], [-40, -70, 15]) @ np.diag([7, 8, 9, 1])

@@ -3,8 +3,8 @@ import pytest
 from mri.scan_helpers import turn
 from scipy import ndimage
 
-from demdx.mri.load import UnusableScanError
 from demdx.mri.normalize import extract_brain, normalize
+from demdx.mri.status import UnusableScanError
 from demdx.mri.template import load_template
 from demdx.mri.volume import Volume
 

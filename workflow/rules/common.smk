@@ -6,18 +6,23 @@ import sys
 from functools import cache
 from pathlib import Path
 
-from demdx import layout
+from snakemake.settings.types import DeploymentMethod
+
+from demdx import WORKFLOW, layout
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
 from demdx.layout import AnalysisFiles
 from demdx.machine import usable_memory_mb
 from demdx.models import METHODS
+from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans
 from demdx.reruns.dag import use_receipts
-from demdx.reruns.rule import STEP, Step, needs, outdated
+from demdx.reruns.receipts import SCAN_TRIES
+from demdx.reruns.rule import SCAN_STEP, STEP, Step, needs, outdated, scan_needs
 from demdx.selection.plan import Plan
 from demdx.settings import NAME, load_study
+from demdx.slurm import use_array_executor
 
 try:
     study = load_study(config, ", ".join(map(str, workflow.configfiles)))
@@ -27,8 +32,12 @@ except InputError as error:
 analyses = study.every_analysis
 analysis_in = {str(AnalysisFiles.named(name).folder): one for name, one in analyses.items()}
 FILES = AnalysisFiles(Path("{folder}"))
+synthstrip = study.mri.synthstrip(gpu=study.device == "cuda")
+uses_fsl = study.mri.registration == "flirt"
+scan_outputs = set()  # Those of the scans' jobs, which are in the graph only if they have work.
 
 use_receipts(workflow)
+use_array_executor()
 
 # Every step runs in the environment that holds demdx, whether or not it is activated.
 shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m demdx.step "$@" ); ')
@@ -48,6 +57,12 @@ def after_checkpoint(name, **wildcards):
     """Wait for a checkpoint. A cluster's job reads the rules too, and has nothing to wait for."""
     if workflow.is_main_process:
         getattr(checkpoints, name).get(**wildcards)
+
+
+def scan_chain():
+    """Name the rules that take a scan from its file to its status, in order."""
+    outside = {"strip_scan": synthstrip, "register_scan": uses_fsl}
+    return [*(name for name, used in outside.items() if used), "prepare_scan"]
 
 
 def listed_scans(maker, path):
@@ -72,6 +87,10 @@ def source_of(wildcards):
     return scans_by_id(layout.FOUND_SCANS)[wildcards.scan].path
 
 
+def of_scan(pattern):
+    return pattern and (lambda wildcards: per_scan(pattern, [wildcards.scan])[0])
+
+
 def per_scan(pattern, scans):
     before, after = str(pattern).split("{scan}")
     return [before + scan + after for scan in scans]
@@ -85,12 +104,38 @@ def work_left(scans, *rule_names):
     chain = [workflow.get_rule(name) for name in rule_names]
     left = set()
     for one in chain:
+        scan_outputs.update(per_scan(one.output[0], scans))
         left.update(outdated(one, [scan for scan in scans if scan not in left]))
     return per_scan(chain[-1].output[0], sorted(left))
 
 
 def unprepared():
-    return work_left(tuple(found_scans()), "prepare_scan")
+    scans = tuple(found_scans())
+    if scans and synthstrip:
+        after_checkpoint("find_synthstrip")
+    if scans and uses_fsl:
+        after_checkpoint("find_fsl")
+    return work_left(scans, *scan_chain())
+
+
+@cache
+def scans_vanished():
+    """An unmounted disk must stop the run, and not cost each scan its results."""
+    scans = read_scans(layout.FOUND_SCANS) if layout.FOUND_SCANS.exists() else []
+    return sum(not scan.path.exists() for scan in scans) > len(scans) / 2
+
+
+def fsl_from_conda():
+    return DeploymentMethod.CONDA in workflow.deployment_settings.deployment_method
+
+
+def fsl_state(_):
+    return content_hash([WORKFLOW.parent / "envs/fsl.yaml"]) if fsl_from_conda() else fsl.identity()
+
+
+def downloads():
+    files = [study.mri.checkpoint, synthstrip and synthstrip.pulled] if study.scan_lists else []
+    return [path for path in files if path]
 
 
 def unembedded(scans):
@@ -162,6 +207,26 @@ def table_memory_mb(_, input):
 
 def people_memory_mb(wildcards, input):
     return 1500 + plans()[wildcards.folder].training_people // 25
+
+
+def start_run():
+    layout.PROBLEMS.unlink(missing_ok=True)
+    targets = set(workflow.dag_settings.targets)
+    if study.scan_lists and not (targets and targets <= {"harmonize", "fetch"}):
+        try:
+            if synthstrip:
+                engines.launcher(synthstrip.engine)
+            if uses_fsl and not fsl_from_conda():
+                fsl.find_programs()
+        except InputError as error:
+            sys.exit(f"\ndemdx stopped: {error}\n")
+    layout.VERSIONS.unlink(missing_ok=True)
+
+
+def finish_run():
+    from demdx.provenance import write_provenance
+
+    write_provenance(study, workflow.dag.step_outputs() | scan_outputs)
 
 
 def show_problems():

@@ -33,6 +33,7 @@ rule gather_predictions:
         FILES.predictions("{model}"),
     log:
         "{folder}/logs/gather_predictions/{model}.log",
+    localrule: True
     conda:
         "../envs/shell.yaml"
     resources:
@@ -50,6 +51,7 @@ rule save_model:
         directory(FILES.model("{model}")),
     log:
         "{folder}/logs/save_model/{model}.log",
+    localrule: True
     conda:
         "../envs/shell.yaml"
     resources:

@@ -1,4 +1,7 @@
 SCAN = ScanFiles("{scan}")
+BEFORE_FSL = SCAN.stripped if synthstrip else None
+BEFORE_PREPARE = SCAN.registered if uses_fsl else BEFORE_FSL
+SCAN_RETRIES = SCAN_TRIES if workflow.is_main_process else 0
 
 
 checkpoint find_scans:
@@ -8,34 +11,92 @@ checkpoint find_scans:
         layout.FOUND_SCANS,
     log:
         "results/logs/find_scans.log",
+    localrule: True
     conda:
         "../envs/shell.yaml"
     resources:
         **needs(mem_mb=500, runtime=30),
     params:
-        call=Step("demdx.mri.find:find_scans", lists=study.scan_lists),
+        call=Step(
+            "demdx.mri.find:find_scans", lists=study.scan_lists, state=lambda _: scans_vanished()
+        ),
     shell:
         STEP
 
 
-# The scan is no `input`: one that is missing is marked as failed, and the run goes on.
+# The scan is no `input` of these three: one that is missing is marked as failed, and the run goes on.
+rule strip_scan:
+    input:
+        layout.SYNTHSTRIP,
+    output:
+        SCAN.stripped,
+    log:
+        "results/logs/strip/{scan}.log",
+    retries: SCAN_RETRIES
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **scan_needs(mem_mb=6500, runtime=15),
+    params:
+        call=Step(
+            "demdx.mri.synthstrip:strip_scan",
+            source=source_of,
+            reads=lambda wildcards: [source_of(wildcards)],
+            tool=synthstrip,
+            described=layout.SYNTHSTRIP,
+            out=of_scan(SCAN.stripped),
+        ),
+    shell:
+        SCAN_STEP
+
+
+rule register_scan:
+    input:
+        layout.FSL,
+        BEFORE_FSL or [],
+    output:
+        SCAN.registered,
+    log:
+        "results/logs/register/{scan}.log",
+    retries: SCAN_RETRIES
+    conda:
+        "../envs/fsl.yaml"
+    resources:
+        **scan_needs(mem_mb=1500 if synthstrip else 2500, runtime=15),
+    params:
+        call=Step(
+            "demdx.mri.flirt:register_scan",
+            source=source_of,
+            reads=lambda wildcards: [source_of(wildcards)],
+            earlier=of_scan(BEFORE_FSL),
+            described=layout.FSL,
+            out=of_scan(SCAN.registered),
+        ),
+    shell:
+        SCAN_STEP
+
+
 rule prepare_scan:
+    input:
+        BEFORE_PREPARE or [],
     output:
         SCAN.status,
     log:
         "results/logs/prepare/{scan}.log",
+    retries: SCAN_RETRIES
     conda:
         "../envs/shell.yaml"
     resources:
-        **needs(mem_mb=2500, runtime=15),
+        **scan_needs(mem_mb=1500 if BEFORE_PREPARE else 2500, runtime=15),
     params:
         call=Step(
             "demdx.mri.prepare:prepare_scan",
             source=source_of,
             reads=lambda wildcards: [source_of(wildcards)],
+            earlier=of_scan(BEFORE_PREPARE),
         ),
     shell:
-        STEP
+        SCAN_STEP
 
 
 checkpoint gather_qc:
@@ -47,6 +108,7 @@ checkpoint gather_qc:
         layout.GOOD_SCANS,
     log:
         "results/logs/gather_qc.log",
+    localrule: True
     conda:
         "../envs/shell.yaml"
     resources:
@@ -55,45 +117,6 @@ checkpoint gather_qc:
         call=Step(
             "demdx.mri.qc:gather_qc",
             state=lambda _: content_hash(per_scan(SCAN.status, found_scans())),
-        ),
-    shell:
-        STEP
-
-
-rule download_weights:
-    output:
-        layout.PUBLISHED_WEIGHTS,
-    log:
-        "results/logs/download_weights.log",
-    priority: 1
-    localrule: True
-    conda:
-        "../envs/shell.yaml"
-    resources:
-        **needs(mem_mb=200, runtime=120),
-    params:
-        call=Step(
-            "demdx.mri.weights:download_weights", code="checksummed", out=layout.PUBLISHED_WEIGHTS
-        ),
-    shell:
-        STEP
-
-
-checkpoint export_encoder:
-    input:
-        study.mri.checkpoint or [],
-    output:
-        layout.ENCODER,
-    log:
-        "results/logs/export_encoder.log",
-    priority: 1
-    conda:
-        "../envs/shell.yaml"
-    resources:
-        **needs(mem_mb=1500, runtime=15),
-    params:
-        call=Step(
-            "demdx.mri.weights:export_encoder", out=layout.ENCODER, checkpoint=study.mri.checkpoint
         ),
     shell:
         STEP
@@ -116,7 +139,7 @@ rule embed_scan:
             reads=lambda wildcards: [ScanFiles(wildcards.scan).image],
             image=lambda wildcards: ScanFiles(wildcards.scan).image,
             encoder=layout.ENCODER,
-            out=lambda wildcards: ScanFiles(wildcards.scan).embedding,
+            out=of_scan(SCAN.embedding),
             device=study.device,
         ),
     shell:

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path("results/mri")
+WORK = Path("results/work")
+TOOLS = Path("results/tools")
 SPACE = "MNI152NLin6Asym"
 SEQUENCES = ("T1w", "T2w", "FLAIR", "SWI")
 
@@ -35,6 +37,16 @@ class ScanFiles:
     def status(self) -> Path:
         """Always written, and last. The other files exist only as far as the scan got."""
         return self.root / f"{self.scan}.status.json"
+
+    @property
+    def stripped(self) -> Path:
+        """The status of SynthStrip's job."""
+        return WORK / f"{self.scan}.stripped.json"
+
+    @property
+    def registered(self) -> Path:
+        """The status of FSL's job."""
+        return WORK / f"{self.scan}.registered.json"
 
     @property
     def embedding(self) -> Path:

@@ -21,11 +21,16 @@ NEEDED = ("participant_id", "path", "sequence")
 SPELLINGS = {fold(name): name for name in SEQUENCES} | {"t1": "T1w", "t2": "T2w"}
 
 
-def find_scans(lists: dict[str, Path]) -> None:
-    """Write the manifest of every scan in each cohort's list."""
+def find_scans(lists: dict[str, Path]) -> list[Path]:
+    """Write the manifest of every scan in each cohort's list.
+
+    Returns the other places where a missing scan may turn up, so that the step reruns if it does.
+    """
     scans = [scan for cohort, path in lists.items() for scan in read_scan_list(cohort, path)]
     write_scans(sorted(scans, key=lambda scan: scan.id), layout.FOUND_SCANS)
     log.info("%d scans listed", len(scans))
+    places = ((scan.path, Path(scan.source).expanduser()) for scan in scans)
+    return [other for path, other in places if other != path and not path.exists()]
 
 
 def read_scan_list(cohort: str, path: Path) -> list[Scan]:

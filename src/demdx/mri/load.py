@@ -17,6 +17,7 @@ from nibabel.orientations import apply_orientation, inv_ornt_aff, io_orientation
 from nibabel.spatialimages import HeaderDataError
 from nibabel.wrapstruct import WrapStructError
 
+from demdx.mri.status import UnusableScanError
 from demdx.mri.volume import Matrix, Volume, Voxels, matrix
 
 MAX_VOXELS = 512**3
@@ -29,10 +30,6 @@ CONTENT_FAULTS = (HeaderDataError, WrapStructError, EOFError, zlib.error, ValueE
 DAMAGED = "The file is cut off or damaged."
 
 
-class UnusableScanError(Exception):
-    """A fault of the scan itself, which trying again cannot mend. The message is the reason."""
-
-
 @dataclass(frozen=True)
 class Scan:
     """A head with its axes nearest to right, anterior, superior, and how the file had it."""
@@ -40,22 +37,34 @@ class Scan:
     head: Volume
     form: str
     world_to_fsl: Matrix
+    plain: bool  # Whether the file leaves another program no room to read it differently.
 
 
 def load_scan(path: Path) -> Scan:
     """Read a NIfTI file, or raise `UnusableScanError`. Faults of the machine pass through."""
+    scan = load_oriented(path)
+    _check_content(scan.head)
+    return scan
+
+
+def load_oriented(path: Path) -> Scan:
+    """Read a file as `load_scan` does, whatever it shows."""
     with _blame_file():
         image = _open(path)
         shape = _spatial_shape(image.header)
         form, affine = _choose_form(image.header)
-        stored = Volume(_read_voxels(image).reshape(shape), affine)
-    _check_content(stored)
+        voxels = _read_voxels(image)
+        finite = np.isfinite(voxels)
+        stored = Volume(np.where(finite, voxels, np.float32(0)).reshape(shape), affine)
+        forms = (image.header.get_sform(coded=True)[0], image.header.get_qform(coded=True)[0])
+    one_place = all(other is None or np.allclose(other, affine, atol=1e-3) for other in forms)
+    plain = one_place and voxels.ndim == 3 and bool(finite.all())
     order = io_orientation(affine)
     head = Volume(
         np.ascontiguousarray(apply_orientation(stored.data, order)),
         affine @ inv_ornt_aff(order, shape),
     )
-    return Scan(head, form, world_to_fsl(stored, np.array(image.header.get_zooms()[:3])))
+    return Scan(head, form, world_to_fsl(stored, np.array(image.header.get_zooms()[:3])), plain)
 
 
 def world_to_fsl(stored: Volume, pixdim: Matrix) -> Matrix:
@@ -142,7 +151,7 @@ def _read_voxels(image: nib.Nifti1Pair) -> Voxels:
         reopened = type(image).from_file_map(image.file_map, mmap=False)
         data = np.asarray(reopened.dataobj, dtype=np.float32)
         stream.read(1)  # gzip verifies its checksum only on reaching the end.
-    return np.where(np.isfinite(data), data, np.float32(0))
+    return data
 
 
 def _check_content(volume: Volume) -> None:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from demdx.mri.load import UnusableScanError
+from demdx.mri.status import UnusableScanError
 from demdx.mri.template import load_template
 from demdx.mri.volume import Box, Mask, Matrix, Volume, Voxels, move, resample
 

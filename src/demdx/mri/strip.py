@@ -10,9 +10,9 @@ from deepbet import BrainExtraction
 from deepbet.utils import normalize
 from scipy.spatial.transform import Rotation
 
-from demdx.mri.load import UnusableScanError
 from demdx.mri.normalize import NO_BRAIN, extract_brain
 from demdx.mri.register import register_roughly
+from demdx.mri.status import UnusableScanError
 from demdx.mri.volume import Box, Mask, Matrix, Volume, matrix, resample, rotation_of
 
 NO_BRAIN_SIGNS = ("Not enough foreground", "argmax of an empty sequence")  # in deepbet's errors

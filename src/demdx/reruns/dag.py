@@ -10,11 +10,13 @@ from typing import Any
 
 import snakemake.workflow
 from snakemake.dag import DAG
+from snakemake.io import IOFile
 from snakemake.jobs import Job
 from snakemake.logging import logger
 from snakemake.persistence import ParamsChange
 from snakemake.settings.types import RerunTrigger
 
+from demdx.layout import VERSIONS
 from demdx.reruns.receipts import Changes, changes, receipt_path
 
 
@@ -30,6 +32,11 @@ class ExactDag(DAG):  # type: ignore[misc]
         # The list of a job's inputs holds only the scans with work to do, and so it changes.
         ignored = {RerunTrigger.INPUT, RerunTrigger.SOFTWARE_ENV}
         self.workflow.dag_settings.rerun_triggers = set(self.workflow.rerun_triggers) - ignored
+        scheduling = self.workflow.scheduling_settings
+        if (
+            scheduling and self.workflow.local_exec
+        ):  # The solver takes seconds on thousands of jobs.
+            scheduling.subsample = scheduling.subsample or 200
         self._clear_stale_lock()
         await super().init(progress)
 
@@ -70,6 +77,10 @@ class ExactDag(DAG):  # type: ignore[misc]
                 await self.finish(follower)
         return ready
 
+    def step_outputs(self) -> set[str]:
+        """Name each job that leaves a receipt by its first output."""
+        return {str(job.output[0]) for job in self.jobs if _is_step(job)}
+
     def _give_reason(self, job: Job, earlier: list[Job]) -> bool:
         reason = self.reason(job)
         reason.updated_input_run.update(_awaited(job), *map(self.dependencies[job].get, earlier))
@@ -80,6 +91,8 @@ class ExactDag(DAG):  # type: ignore[misc]
             if changed.settings or (changed.inputs and not reason):
                 now = ", ".join(changed.inputs) or "other settings, files or tools"
                 reason.params_changed = ParamsChange(only_new={now})
+        if job in self.targetjobs and job.is_norun and not VERSIONS.exists():
+            reason.missing_output.add(IOFile(str(VERSIONS), job.rule))  # The run's end writes it.
         reason.forced = self._is_forced(job)
         return bool(reason)
 

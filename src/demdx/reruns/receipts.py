@@ -10,6 +10,8 @@ from typing import Any
 from demdx.fingerprints import FileStates, file_states
 from demdx.layout import RECEIPTS, RESULTS
 
+SCAN_TRIES = 2  # In one run. The second has twice the memory and the time.
+
 
 @dataclass(frozen=True)
 class Call:

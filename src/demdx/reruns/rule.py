@@ -11,9 +11,10 @@ from pydantic_core import to_jsonable_python
 from snakemake.exceptions import IncompleteCheckpointException
 
 from demdx.fingerprints import code_hash
-from demdx.reruns.receipts import Call, changes
+from demdx.reruns.receipts import SCAN_TRIES, Call, changes
 
 STEP = "step {log:q} {params.call:q}"
+SCAN_STEP = STEP + " {resources.attempt} {resources.mem_mb} {resources.runtime}"
 
 
 class Step:
@@ -99,6 +100,19 @@ def needs(mem_mb: int | Callable[..., int], runtime: int) -> dict[str, Any]:
         return (mem_mb(wildcards, input) if callable(mem_mb) else mem_mb) << (attempt - 1)
 
     return {"mem_mb": memory, "runtime": lambda _, attempt: runtime << (attempt - 1)}
+
+
+def scan_needs(mem_mb: int, runtime: int) -> dict[str, Any]:
+    """Return the resources of a `SCAN_STEP`. The job after the last try only writes a status."""
+
+    def of(first: int, last: int) -> Callable[..., int]:
+        return lambda _, attempt: last if attempt > SCAN_TRIES else first << (attempt - 1)
+
+    return {
+        "mem_mb": of(mem_mb, 500),
+        "runtime": of(runtime, 10),
+        "attempt": lambda _, attempt: attempt,
+    }
 
 
 def outdated(rule: Any, scans: Iterable[str]) -> Iterator[str]:

@@ -17,6 +17,9 @@ cohorts:
 # device: auto            # or cpu, cuda
 
 # mri:
+#   strip: deepbet        # deepbet, or the papers' synthstrip
+#   engine: apptainer     # what runs SynthStrip: apptainer, docker, or native if it is installed
+#   register: builtin     # builtin, or the papers' flirt, from FSL
 #   weights: published    # downloaded once; or the path of model_swinvit.pt; or untrained
 
 # people:
