@@ -68,6 +68,7 @@ rule register_scan:
             "demdx.mri.flirt:register_scan",
             source=source_of,
             reads=lambda wildcards: [source_of(wildcards)],
+            modules=[] if synthstrip else ["demdx.mri.strip"],
             earlier=of_scan(BEFORE_FSL),
             described=layout.FSL,
             out=of_scan(SCAN.registered),

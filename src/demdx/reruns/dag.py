@@ -33,9 +33,7 @@ class ExactDag(DAG):  # type: ignore[misc]
         ignored = {RerunTrigger.INPUT, RerunTrigger.SOFTWARE_ENV}
         self.workflow.dag_settings.rerun_triggers = set(self.workflow.rerun_triggers) - ignored
         scheduling = self.workflow.scheduling_settings
-        if (
-            scheduling and self.workflow.local_exec
-        ):  # The solver takes seconds on thousands of jobs.
+        if scheduling and self.workflow.local_exec:  # The solver is slow on thousands of jobs.
             scheduling.subsample = scheduling.subsample or 200
         self._clear_stale_lock()
         await super().init(progress)
