@@ -4,6 +4,8 @@ import pytest
 from exports.by_hand import read, values
 
 from demdx.errors import InputError
+from demdx.tables.harmonize import harmonize
+from demdx.tables.mapping import load_mapping
 
 pytestmark = pytest.mark.usefixtures("study_folder")
 
@@ -204,3 +206,15 @@ def test_an_unknown_diagnosis_code_stops_the_run(format, name, table):
 def test_a_table_of_diagnoses_without_any_is_refused():
     with pytest.raises(InputError, match="DIAGNOSIS"):
         read("adni", DXSUM="RID,VISCODE,EXAMDATE; 1,bl,2006-02-20")
+
+
+def test_several_races_an_empty_table_and_a_row_of_totals(tmp_path):
+    visits = "".join(f"{rid},bl,2020-01-01,1\n" for rid in (1, 2, 3))
+    (tmp_path / "DXSUM.csv").write_text(f"RID,VISCODE,EXAMDATE,DIAGNOSIS\n{visits}")
+    (tmp_path / "PTDEMOG.csv").write_text("RID,VISCODE,PTRACCAT\n1,sc,4|5\n2,sc,8|9\n3,sc,5|7\n")
+    (tmp_path / "MMSE.csv").write_text("RID,VISCODE,MMSCORE\n")
+    assert harmonize(load_mapping("adni"), tmp_path).visits["NACCNIHR"].tolist() == [6, 4, 1]
+    (tmp_path / "own.csv").write_text("id,age\na,70\nb,80\nTotal,150\n")
+    (tmp_path / "own.yaml").write_text("id: id\nvariables: {NACCAGE: age}\n")
+    own = harmonize(load_mapping(str(tmp_path / "own.yaml")), tmp_path / "own.csv")
+    assert own.visits["participant_id"].tolist() == ["a", "b"]

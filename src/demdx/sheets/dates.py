@@ -16,6 +16,7 @@ _NUMERIC = re.compile(rf"(\d{{1,4}})[-/. ] ?(\d\d?)[-/. ] ?(\d{{1,4}})\.?{_TIME}
 _MONTH = re.compile(r"^(\d\d?|[A-Za-z]{3})[-/. ](\d{4}|\d\d)$")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0|T?\d{6}Z?)?")
 _SERIAL = re.compile(r"([2-5]\d{4})(?:[.,]\d+)?")  # A spreadsheet's count of days, 1954 to 2064.
+_GAP_CODE = re.compile(r"-\d(\.0)?")
 _SERIAL_ZERO = dt.date(1899, 12, 30)
 
 
@@ -51,7 +52,7 @@ def read_dates(sheet: Sheet, cells: Cells, order: str | None, remedy: str) -> ND
 def not_dates(cells: Cells, dates: NDArray[Any]) -> NDArray[np.bool_]:
     """Mark the rows that hold something, yet gave no date."""
     written = cells.spread(
-        [not is_gap(text) and text not in ("-4", "-1") for text in cells.texts], bool
+        [not is_gap(text) and not _GAP_CODE.fullmatch(text) for text in cells.texts], bool
     )
     return np.asarray(written & np.isnat(dates))
 

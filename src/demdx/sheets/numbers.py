@@ -2,6 +2,7 @@
 
 import math
 import re
+import unicodedata
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
@@ -69,7 +70,7 @@ def answers(text: str, known: Container[str]) -> list[str]:
 
 
 def _read(text: str, decimal: str) -> float:
-    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", text.translate(_TIDY))
+    text = re.sub(r"(?<=\d) (?=\d{3}\b)", "", unicodedata.normalize("NFKC", text.translate(_TIDY)))
     grouping = _OTHER[decimal]
     if grouping in text:
         if not _GROUPED[grouping].fullmatch(text) or re.search(rf"[{grouping}](?!\d{{3}}\b)", text):

@@ -19,6 +19,10 @@ from demdx.sheets.header import find_header as find_header
 from demdx.sheets.names import fold
 
 
+class NoRowsError(InputError):
+    """The table has a header and nothing else."""
+
+
 @dataclass(frozen=True)
 class Cells:
     """A column, as its distinct texts and an index into them for each row.
@@ -92,7 +96,7 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
     columns, skipped = _parse(header, places)
     keep = ~(_all_cells(columns, lambda _: "") | _all_cells(columns, lambda cells: cells.name))
     if not keep.any():
-        raise InputError(f"{header.path} has no rows under its header.")
+        raise NoRowsError(f"{header.path} has no rows under its header.")
     lines = np.arange(len(keep) + len(skipped)) + header.line + 1
     lines = np.setdiff1d(lines, skipped, assume_unique=True)
     sheet = Sheet(header.path, dict(zip(folded, columns, strict=True)), lines)

@@ -164,8 +164,9 @@ class ColumnReader:
             return math.nan if (code := codes[key]) is None else code
         if key in gaps or is_gap(text):
             return math.nan if source.default is None else source.default
-        if source.several is not None and set(answers(text, codes)) <= codes.keys():
-            return source.several
+        if source.several is not None and set(listed := answers(text, codes)) <= codes.keys():
+            meant = {code for key in listed if (code := codes[key]) is not None}
+            return source.several if len(meant) > 1 else max(meant, default=math.nan)
         value = math.nan if codes else read_number(text, self.decimal)
         return IMPOSSIBLE if math.isnan(value) else value * source.scale
 

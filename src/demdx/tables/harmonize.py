@@ -8,6 +8,7 @@ import pandas as pd
 
 from demdx import layout
 from demdx.sheets.files import is_download, table_files
+from demdx.sheets.sheet import NoRowsError
 from demdx.storage import write_table
 from demdx.tables.columns import work_out
 from demdx.tables.complete import carry_forward, derive, follow_up, times
@@ -86,13 +87,19 @@ def _read_and_join(mapping: Mapping, tables: Path) -> tuple[Mapping, Rows]:
     variables, label_sources = dict(main.variables), list(main.label_sources)
     exclusions, files = list(main.exclusions), list(main.files)
     for table in mapping.join:
-        if found := find_joined(table, tables, headers[0].path):
+        if not (found := find_joined(table, tables, headers[0].path)):
+            continue
+        try:
             rows = read_rows(table, found, behind_labels)
-            visits, unmatched = join(visits, rows.frame, table)
-            variables = variables | rows.variables
-            label_sources += rows.label_sources
-            exclusions += [*rows.exclusions, unmatched]
-            files += rows.files
+        except NoRowsError:
+            if table.partial:
+                continue
+            raise
+        visits, unmatched = join(visits, rows.frame, table)
+        variables |= rows.variables
+        label_sources += rows.label_sources
+        exclusions += [*rows.exclusions, unmatched]
+        files += rows.files
     return mapping, Rows(in_order(visits), variables, label_sources, exclusions, files)
 
 

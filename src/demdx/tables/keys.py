@@ -28,14 +28,18 @@ def picked(sheet: Sheet, column: str, pattern: re.Pattern[str] | None) -> list[s
 
 
 def read_ids(sheet: Sheet, source: IdSource) -> NDArray[Any]:
-    """Return each row's identifier, which is empty if any part of it is."""
+    """Return each row's identifier, which is empty if any part of it is, or in a row of totals."""
     first, *others = (
-        sheet[name].spread([identifier(t) for t in picked(sheet, name, source.pattern)], object)
+        sheet[name].spread(list(map(_person, picked(sheet, name, source.pattern))), object)
         for name in source.column
     )
     for part in others:
         first = np.where((first == "") | (part == ""), "", first + "-" + part)
     return first
+
+
+def _person(text: str) -> str:
+    return "" if text.casefold() in ("total", "sum", "mean", "average") else identifier(text)
 
 
 def read_visit_codes(sheet: Sheet, source: VisitSource) -> tuple[NDArray[Any], NDArray[Any]]:
