@@ -1,8 +1,9 @@
 PYTHON ?= python3
 CORES ?= all
+IMAGES ?= .venv/images
 BIN := .venv/bin
 
-.PHONY: demo test install lint benchmark pin
+.PHONY: demo test test-cluster install lint benchmark pin
 
 demo: install
 	$(BIN)/snakemake --cores $(CORES)
@@ -10,6 +11,10 @@ demo: install
 
 test: install
 	OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist worksteal
+
+# As root, with SLURM, Apptainer, Buildah and debootstrap. .ci/run installs them.
+test-cluster: install
+	DEMDX_IMAGES=$(IMAGES) $(BIN)/pytest tests/cluster
 
 install: .venv/installed
 

@@ -21,7 +21,7 @@ from demdx.cli import init
 IMAGES = Path(os.environ.get("DEMDX_IMAGES", "")).absolute()
 pytestmark = pytest.mark.skipif(
     "DEMDX_IMAGES" not in os.environ,
-    reason="needs root, SLURM, Apptainer and the images of tests/cluster/build_images; see .ci/run",
+    reason="needs root, SLURM, Apptainer, Buildah and debootstrap: use `make test-cluster`",
 )
 SMALL = {
     "simulation": {"people": 200, "external": 50, "heads": 3},
@@ -53,6 +53,19 @@ def simulated_study(folder):
     return folder
 
 
+@pytest.fixture(scope="module", autouse=True)
+def building():
+    """Build the images while the first tests run."""
+    with subprocess.Popen([Path(__file__).with_name("build_images"), IMAGES]) as process:
+        yield process
+
+
+@pytest.fixture
+def images(building):
+    assert building.wait() == 0
+    return IMAGES
+
+
 @pytest.fixture(scope="module")
 def local(tmp_path_factory):
     folder = simulated_study(tmp_path_factory.mktemp("local"))
@@ -82,13 +95,13 @@ def test_the_doctor_tries_slurm(tmp_path):
     assert "ok   SLURM: It would accept a job." in output
 
 
-def test_synthstrips_stand_in_is_pulled_and_run_by_apptainer(tmp_path):
+def test_synthstrips_stand_in_is_pulled_and_run_by_apptainer(images, tmp_path):
     lab, folder = Lab(tmp_path), tmp_path / "Zoë's study"
     (tmp_path / "the archive's scans").mkdir()
     head = lab.add_head(tmp_path / "the archive's scans/a $head.nii.gz", seed=1)
     lab.misbehave(head, "[[ ! -w $image && -z ${SECRET:-} ]] || exit 1")
     root = tmp_path / "root"
-    subprocess.run(["cp", "-a", IMAGES / "base", root], check=True)
+    subprocess.run(["cp", "-a", images / "base", root], check=True)
     shutil.copytree(lab.bin, root / "usr/local/bin", dirs_exist_ok=True)
     build = ["apptainer", "build", "--mksquashfs-args", "-noD -noF", tmp_path / "strip.sif", root]
     subprocess.run(build, check=True)
@@ -110,9 +123,9 @@ def test_synthstrips_stand_in_is_pulled_and_run_by_apptainer(tmp_path):
     assert {path.stat().st_uid for path in (folder / "results").rglob("*")} == {os.getuid()}
 
 
-def test_the_image_gives_the_local_results(local, tmp_path):
+def test_the_image_gives_the_local_results(images, local, tmp_path):
     folder = simulated_study(tmp_path / "study")
     options = ["--contain", "--cleanenv", "--bind", f"{folder}:/study", "--pwd", "/study"]
-    subprocess.run(["apptainer", "run", *options, IMAGES / "demdx.sif", "run"], check=True)
+    subprocess.run(["apptainer", "run", *options, images / "demdx.sif", "run"], check=True)
     assert checksums(folder) == local
     assert "/opt/demdx/" in next(folder.glob(".snakemake/log/*")).read_text()

@@ -4,8 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
+import yaml
 from commands import CHECKOUT, command, jobs_run
+from lab import Lab
 from studies import clinic_table, write_clinic, write_config
+
+from demdx.settings import load_study
 
 
 @pytest.mark.parametrize(
@@ -44,6 +48,32 @@ def test_init_overwrites_nothing_and_run_needs_a_study(study_folder):
     assert "exists already" in command(study_folder, "demdx", "init", ".", fails=True)
     assert Path("config/config.yaml").read_text() == "mine: 1\n"
     assert "not a study folder" in command(study_folder, "demdx", "run", fails=True)
+
+
+def test_init_writes_the_papers_tools_and_the_doctor_tries_them(study_folder):
+    lab = Lab(study_folder)
+    (lab.bin / "docker").unlink()
+    (lab.bin / "fslreorient2std").unlink()
+    command(study_folder, "demdx", "init", "--tools", "paper", ".", PATH=str(lab.bin))
+    mri = yaml.safe_load(Path("config/config.yaml").read_text())["mri"]
+    assert mri == {"strip": "synthstrip", "engine": "native", "register": "flirt"}
+    lab.add_head(Path("head.nii.gz"), seed=0)  # The one that the doctor makes.
+    output = command(study_folder, "demdx", "doctor", PATH=lab.path, fails=True)
+    assert "ok   Stripping: SynthStrip (native) stripped" in output
+    assert "FIX  Registration: `mri.register: flirt` needs FSL's fslreorient2std" in output
+    assert "ok   Preparation" in output
+
+
+def test_the_papers_example_is_a_valid_study(study_folder):
+    shutil.copytree(CHECKOUT / "config", "config")
+    config = yaml.safe_load(Path("config/examples/xue2024.yaml").read_text())
+    Path("data").mkdir()
+    for cohort in config["cohorts"].values():
+        Path(cohort["tables"]).touch()
+        Path(cohort["scans"]).touch()
+    study = load_study(config, "xue2024.yaml")
+    assert [name for name, role in study.roles.items() if role == "external"] == ["adni", "fhs"]
+    assert study.mri.synthstrip().image == "docker://freesurfer/synthstrip:1.8"
 
 
 def test_the_wheel_carries_the_workflow_and_the_data(tmp_path):

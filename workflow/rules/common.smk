@@ -12,7 +12,6 @@ from demdx import WORKFLOW, layout
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
 from demdx.layout import AnalysisFiles
-from demdx.machine import usable_memory_mb
 from demdx.models import METHODS
 from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles
@@ -41,9 +40,6 @@ use_array_executor()
 
 # Every step runs in the environment that holds demdx, whether or not it is activated.
 shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m demdx.step "$@" ); ')
-
-if workflow.local_exec and not {"mem", "mem_mb", "mem_mib"} & set(workflow.global_resources.keys()):
-    workflow.register_resource("mem_mb", usable_memory_mb())
 
 
 wildcard_constraints:

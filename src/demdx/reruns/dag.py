@@ -17,6 +17,7 @@ from snakemake.persistence import ParamsChange
 from snakemake.settings.types import RerunTrigger
 
 from demdx.layout import VERSIONS
+from demdx.machine import usable_memory_mb
 from demdx.reruns.receipts import Changes, changes, receipt_path
 
 
@@ -32,9 +33,8 @@ class ExactDag(DAG):  # type: ignore[misc]
         # The list of a job's inputs holds only the scans with work to do, and so it changes.
         ignored = {RerunTrigger.INPUT, RerunTrigger.SOFTWARE_ENV}
         self.workflow.dag_settings.rerun_triggers = set(self.workflow.rerun_triggers) - ignored
-        scheduling = self.workflow.scheduling_settings
-        if scheduling and self.workflow.local_exec:  # The solver is slow on thousands of jobs.
-            scheduling.subsample = scheduling.subsample or 200
+        if self.workflow.local_exec:
+            self._fit_this_machine()
         self._clear_stale_lock()
         await super().init(progress)
 
@@ -110,6 +110,12 @@ class ExactDag(DAG):  # type: ignore[misc]
             if not awaited.isdisjoint(files)
             and (self.finished(earlier) or not self.needrun(earlier))
         }
+
+    def _fit_this_machine(self) -> None:
+        if not {"mem", "mem_mb", "mem_mib"} & set(self.workflow.global_resources.keys()):
+            self.workflow.register_resource("mem_mb", usable_memory_mb())
+        if scheduling := self.workflow.scheduling_settings:
+            scheduling.subsample = scheduling.subsample or 200  # The solver is slow on thousands.
 
     def _clear_stale_lock(self) -> None:
         """Hold a lock that dies with this process. If nobody held it, Snakemake's is left over."""

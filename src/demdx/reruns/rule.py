@@ -115,15 +115,18 @@ def scan_needs(mem_mb: int, runtime: int) -> dict[str, Any]:
     }
 
 
-def outdated(rule: Any, scans: Iterable[str]) -> Iterator[str]:
-    """Yield the scans for which `rule` has work to do, without making a job of each.
+def outdated(rule: Any, scans: Iterable[str]) -> list[str]:
+    """List the scans for which `rule` has work to do, without making a job of each.
 
-    Snakemake spends most of a millisecond on a job, each time that it passes a checkpoint. The
-    rule's inputs and outputs must be patterns, with `{scan}` as the only wildcard.
+    Snakemake spends most of a millisecond on a job, each time that it passes a checkpoint.
     """
-    step, forced = rule.params.call, rule in rule.workflow.dag.forcerules
+    forced = rule in rule.workflow.dag.forcerules
+    return [call.wildcards["scan"] for call in scan_calls(rule, scans) if forced or changes(call)]
+
+
+def scan_calls(rule: Any, scans: Iterable[str]) -> Iterator[Call]:
+    """The rule's inputs and outputs must be patterns, with `{scan}` as the only wildcard."""
     patterns = [[str(pattern) for pattern in files] for files in (rule.input, rule.output)]
     for scan in scans:
         inputs, outputs = ([p.replace("{scan}", scan) for p in files] for files in patterns)
-        if forced or changes(step.bind({"scan": scan}, inputs, outputs)):
-            yield scan
+        yield rule.params.call.bind({"scan": scan}, inputs, outputs)
