@@ -13,6 +13,9 @@ mri:
   strip: deepbet
   register: builtin
   weights: untrained  # The demo downloads nothing. A real study uses `published`.
-models: [transformer, logistic]
+models: [transformer, catboost, logistic]
+evaluation:
+  readers: results/simulated/readers.csv
+  shapley_people: 500
 analyses:
-  no_mri: {inputs: {drop: [mri]}}
+  no_mri: {inputs: {drop: [mri]}, models: [transformer]}

@@ -7,7 +7,10 @@ import pandas as pd
 import yaml
 
 from demdx import layout
+from demdx.evaluation.comparisons import compare
 from demdx.evaluation.metrics import evaluate
+from demdx.evaluation.shortcuts import check_shortcuts
+from demdx.explain.probe import probe_model
 from demdx.models.fit import fit_model, gather_predictions
 from demdx.models.interface import FitOptions, People
 from demdx.mri.find import find_scans
@@ -97,7 +100,18 @@ def train(study):
         for fit in Plan.read(MAIN.plan).fits:
             fit_model(MAIN.folder, model, fit, study.model_settings(model), study.seed, "cpu")
         gather_predictions(MAIN.folder, model)
-    evaluate(MAIN.folder, study.models, study.seed)
+    settings = study.evaluation
+    evaluate(MAIN.folder, study.models, study.seed, settings.minimum_group, settings.readers)
+
+
+def examine(study):
+    """After `train`: run the main analysis's other checks, which the report needs."""
+    settings, seed = study.evaluation, study.seed
+    sizes = settings.minimum_group, settings.shapley_people, settings.shapley_permutations
+    for model in study.models:
+        probe_model(MAIN.folder, model, study.model_settings(model), seed, "cpu", *sizes)
+    check_shortcuts(MAIN.folder, seed, settings.minimum_group)
+    compare({"main": study.models}, seed, settings.minimum_group, scans_used=False)
 
 
 def toy_people(count, seed):

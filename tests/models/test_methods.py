@@ -5,11 +5,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.compose import make_column_transformer
+from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from studies import MAIN, choose, clinic_table, options, toy_people, train, write_clinic
 
 from demdx.models import METHODS
 from demdx.models.fit import fit_model
+from demdx.models.logistic import Encoder
 from demdx.models.transformer.model import Transformer
 from demdx.selection.plan import Plan
 from demdx.storage import write_table
@@ -108,3 +113,22 @@ def test_the_transformer_learns_from_any_number_of_scans(tmp_path):
     assert roc_auc_score(test.labels["DE"], model.predict(test)["DE"]) > 0.95
     model.save(tmp_path)
     pd.testing.assert_frame_equal(Transformer.load(tmp_path).predict(test), model.predict(test))
+
+
+@pytest.mark.parametrize("method", [name for name in METHODS if METHODS[name].saved])
+def test_a_saved_model_predicts_the_same(method, tmp_path):
+    kind, people = METHODS[method].load(), toy_people(30, 2)
+    model = kind.fit(toy_people(60, 0), toy_people(30, 1), options(epochs=3))
+    model.save(tmp_path)
+    pd.testing.assert_frame_equal(kind.load(tmp_path).predict(people), model.predict(people))
+
+
+def test_the_logistic_baseline_encodes_as_scikit_learn_does():
+    learn, people = toy_people(60, 0), toy_people(30, 1)
+    learn.table.loc[:5, "marker"], people.table.loc[:3, "marker"] = np.nan, [np.nan, 7, 0, 1]
+    peer = make_column_transformer(
+        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["score", "noise"]),
+        (OneHotEncoder(handle_unknown="ignore"), ["marker"]),
+    )
+    expected = peer.fit(learn.table).transform(people.table)
+    np.testing.assert_allclose(Encoder.learn(learn).encode(people), expected, atol=1e-6)

@@ -1,42 +1,148 @@
+import json
 import re
+import shutil
+from pathlib import Path
+from urllib.parse import unquote, urlparse
+from xml.etree import ElementTree
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.metrics import average_precision_score, roc_auc_score
-from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, train, write_clinic
+from browser import chromium, set_width
+from hypothesis import given
+from hypothesis import strategies as st
+from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, examine, train, write_clinic
 
 from demdx import layout
-from demdx.evaluation.ranking import Ranking
-from demdx.reports.curves import precision_recall_points, roc_points
+from demdx.reports.charts import Chart, Series, draw
+from demdx.reports.privacy import is_hidden, show_counts
 from demdx.reports.report import write_report
 
-
-def test_the_drawn_curves_enclose_the_reported_areas():
-    random = np.random.default_rng(0)
-    truth = (random.random(20_000) < 0.2) * 1.0
-    scores = random.normal(truth)
-    ranking = Ranking.of(truth, scores)
-    for draw, area in (
-        (roc_points, roc_auc_score),
-        (precision_recall_points, average_precision_score),
-    ):
-        x, y = np.array([point.split(",") for point in draw(ranking).split()], float).T / 100
-        assert np.trapezoid(1 - y, x) == pytest.approx(area(truth, scores), abs=0.005)
-        assert len(x) < 1500
+MARKUP = "<img src=x onerror=alert(1)>"
+MAPPING = CLINIC_MAPPING.replace("csf: [abeta42]", f'"<b>csf": ["{MARKUP}"]') + "site: centre\n"
 
 
-def test_the_report_shows_the_figures_and_names_nobody(study_folder):
-    table = clinic_table(100).assign(patient=lambda t: "secret" + t["patient"])
-    table.loc[0, "dx"] = None
-    mapping = CLINIC_MAPPING.replace("csf:", "<b>csf:")
-    study = choose({"cohorts": {"x": write_clinic(table, mapping=mapping)}, "models": ["logistic"]})
-    train(study)
+def clinic(people, seed=0, name="clinic"):
+    table = clinic_table(people, seed).rename(columns={"abeta42": MARKUP})
+    table["seen_on"] = "2020-01-13"
+    table["patient"] = f"secret{seed}" + table["patient"]
+    table["centre"] = np.where(
+        table.index < 4, "tinyplace", np.where(table.index % 2, "<i>north", "south")
+    )
+    return write_clinic(table, mapping=MAPPING, name=name)
+
+
+def report(cohorts, **evaluation):
+    settings = {"models": ["logistic"], "evaluation": {"shapley_people": 150} | evaluation}
+    train(study := choose({"cohorts": cohorts} | settings))
+    examine(study)
     write_report(study, scans_used=False)
-    page = (layout.REPORT / "index.html").read_text()
-    for value in pd.read_parquet(MAIN.metrics)["value"]:
-        assert f"{value:.3f}" in page
-    assert "<td>99</td>" in page
-    assert "no visit with a diagnosis" in page
-    assert "&lt;b&gt;csf" in page
-    assert not re.search("secret|imulated|https?:|<script", page)
+    return (layout.REPORT / "index.html").read_text()
+
+
+@pytest.fixture(scope="module")
+def study(tmp_path_factory):
+    """A finished study's folder, with an external cohort that is too small to be described."""
+    folder = tmp_path_factory.mktemp("study")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        rated = [
+            (f"secret {r}", f"secret0{n:04d}", (n * r * 37) % 101)
+            for r in (1, 2, 3)
+            for n in range(50)
+        ]
+        pd.DataFrame(rated, columns=["reader", "participant_id", "DE"]).to_csv("r.csv", index=False)
+        report(
+            {"x": clinic(200), "far": clinic(7, 1, "far") | {"role": "external"}}, readers="r.csv"
+        )
+    return folder
+
+
+def test_the_report_has_the_figures_and_names_nobody(study):
+    page = (study / layout.REPORT / "index.html").read_text()
+    metrics = pd.read_parquet(study / MAIN.metrics).query("metric.str.startswith('au')")
+    assert all(f"{value:.3f}" in page for value in metrics.query("set == 'cv'")["value"])
+    for words in ("Overlap between cohorts was not ruled out", "1 smaller group", "Panel: readers"):
+        assert words in page
+    for path in (study / layout.REPORT).rglob("*.*"):
+        assert not re.search(
+            "secret|tinyplace|imulated|<script|<img|<i>north|<b>csf", path.read_text()
+        )
+    assert "&lt;img src=x" in page
+    assert "&lt;i&gt;north" in page
+
+
+def test_a_small_cohort_is_given_no_number(study):
+    page = (study / layout.REPORT / "index.html").read_text()
+    table_one = page.split("Table 1: far")[1].split("</table>")[0]
+    accuracy = page.split("<h3>External cohort far</h3>")[1].split("<h2")[0]
+    for part in (table_one, accuracy):
+        cells = " ".join(re.findall(r"<td.*?</td>", part, re.DOTALL))
+        assert set(re.findall(r"\d+", re.sub("<[^>]*>", "", cells))) == {"11"}
+    assert "not computed" in accuracy
+    assert "<svg" not in accuracy
+
+
+def test_chromium_finds_no_request_broken_link_or_error(study, tmp_path):
+    folder = shutil.copytree(study / layout.REPORT, tmp_path / "a copy")
+    with chromium() as driver:
+        for page in folder.glob("*.html"):
+            set_width(driver, 360)
+            driver.get_log("performance")
+            driver.get(page.as_uri())
+            driver.execute_script(
+                "document.querySelectorAll('details').forEach(d => d.open = true)"
+            )
+            assert driver.execute_script("return document.documentElement.scrollWidth") <= 360
+            events = [
+                json.loads(entry["message"])["message"] for entry in driver.get_log("performance")
+            ]
+            asked = {
+                e["params"]["request"]["url"]
+                for e in events
+                if e["method"] == "Network.requestWillBeSent"
+            }
+            assert {url for url in asked if not url.startswith("data:")} == {page.as_uri()}
+            assert driver.get_log("browser") == []
+            for link in map(
+                urlparse, driver.execute_script("return [...document.links].map(a => a.href)")
+            ):
+                target = Path(unquote(link.path))
+                assert link.scheme == "file"
+                assert folder in target.parents
+                assert not link.fragment or f'id="{link.fragment}"' in target.read_text()
+                assert target.is_file()
+    figures = list((folder / "figures").iterdir())
+    assert len(figures) == (folder / "index.html").read_text().count("<svg") > 20
+    assert all(ElementTree.parse(path).getroot().tag.endswith("}svg") for path in figures)
+
+
+@pytest.mark.usefixtures("study_folder")
+def test_the_report_does_not_grow_with_the_people():
+    small, large = (len(report({"x": clinic(people)}, folds=1)) for people in (3000, 12_000))
+    assert large < 1.05 * small
+
+
+@given(st.lists(st.integers(0, 30), min_size=2, max_size=5))
+def test_a_small_count_is_never_shown_or_left_to_subtraction(counts):
+    shown = show_counts(counts, 11)
+    hidden = [count for count, text in zip(counts, shown, strict=True) if is_hidden(text)]
+    assert all(
+        text == str(count) and not 0 < count < 11
+        for count, text in zip(counts, shown, strict=True)
+        if not is_hidden(text)
+    )
+    assert len(hidden) != 1 or sum(counts) < 11
+    assert bool(hidden) == any(0 < count < 11 for count in counts)
+
+
+def test_a_point_is_drawn_where_the_axes_say_and_simulated_data_is_named():
+    chart = Chart("t", "s", "x", "y", [Series("", [0.2, 0.8], [40, 10])], (0, 1), (0, 50))
+    drawing = ElementTree.fromstring(draw(chart, simulated=True))
+    texts = {text.text: text.attrib for text in drawing.findall(".//{*}text")}
+    points = np.array(
+        [p.split(",") for p in drawing.find("{*}polyline").get("points").split()], float
+    )
+    expected = [[texts[x]["x"], texts[y]["y"]] for x, y in (("0.2", "40"), ("0.8", "10"))]
+    np.testing.assert_allclose(points, np.array(expected, float) - [0, 4])
+    assert "Simulated data. s" in texts

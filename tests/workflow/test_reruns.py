@@ -125,6 +125,7 @@ def check_results(output):
     assert (image.shape, image.min(), image.max()) == ((182, 218, 182), 0, 1)
     assert np.load(next(Path("results/mri").rglob("*.npy"))).shape == (768, 4, 4, 4)
     assert "Untrained image encoder" in Path("results/report/index.html").read_text()
+    assert Path("results/mri/index.html").read_text().count("<img") == 1
     assert Path("results/models/transformer/weights.safetensors").exists()
 
 

@@ -1,24 +1,115 @@
+# Everything that follows training: metrics, checks, explanations and the report.
+
+
+include: "report_inputs.smk"
+
+
 rule score_predictions:
     input:
         FILES.participants,
-        lambda wildcards: expand(
-            FILES.predictions("{model}"),
-            folder=wildcards.folder,
-            model=analysis_in[wildcards.folder].models,
-        ),
+        fitted_and_predicted,
+        scan_checks,
+        study.evaluation.readers or [],
     output:
         FILES.metrics,
+        directory(CHECKS.evaluation),
     log:
         "{folder}/logs/score_predictions.log",
     conda:
         "../envs/shell.yaml"
     resources:
-        **needs(mem_mb=1000, runtime=60),
+        **needs(mem_mb=people_memory_mb, runtime=60),
     params:
         call=Step(
             "demdx.evaluation.metrics:evaluate",
             models=lambda wildcards: analysis_in[wildcards.folder].models,
             seed=study.seed,
+            minimum=study.evaluation.minimum_group,
+            ratings_file=study.evaluation.readers,
+            scans_used=lambda wildcards: analysis_uses_scans(wildcards.folder),
+        ),
+    shell:
+        STEP
+
+
+rule probe_model:
+    input:
+        FILES.participants,
+        model_fits,
+        scan_checks,
+        after=fit_scans,
+    output:
+        directory(CHECKS.probes("{model}")),
+    log:
+        "{folder}/logs/probe_model/{model}.log",
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=people_memory_mb, runtime=720),
+    params:
+        call=Step(
+            "demdx.explain.probe:probe_model",
+            modules=lambda wildcards: [METHODS[wildcards.model].module],
+            state=fit_scans_state,
+            settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
+                wildcards.model
+            ),
+            seed=study.seed,
+            device=study.device,
+            minimum=study.evaluation.minimum_group,
+            explained=study.evaluation.shapley_people,
+            permutations=study.evaluation.shapley_permutations,
+            scans_used=lambda wildcards: analysis_uses_scans(wildcards.folder),
+        ),
+    shell:
+        STEP
+
+
+rule check_shortcuts:
+    input:
+        FILES.participants,
+        FILES.plan,
+        scan_checks,
+        after=of_scan_model(fit_scans),
+    output:
+        directory(CHECKS.shortcuts),
+    log:
+        "{folder}/logs/check_shortcuts.log",
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=people_memory_mb, runtime=120),
+    params:
+        call=Step(
+            "demdx.evaluation.shortcuts:check_shortcuts",
+            state=of_scan_model(fit_scans_state),
+            seed=study.seed,
+            minimum=study.evaluation.minimum_group,
+            scans_used=lambda wildcards: analysis_uses_scans(wildcards.folder),
+        ),
+    shell:
+        STEP
+
+
+rule compare:
+    input:
+        compared_files,
+        lambda _: [layout.QC] if study_uses_scans() else [],
+    output:
+        COMPARISONS,
+    log:
+        "results/logs/compare.log",
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=1500, runtime=60),
+    params:
+        call=Step(
+            "demdx.evaluation.comparisons:compare",
+            analyses={name: one.models for name, one in analyses.items()},
+            seed=study.seed,
+            minimum=study.evaluation.minimum_group,
+            scans_used=lambda _: study_uses_scans(),
         ),
     shell:
         STEP
@@ -27,10 +118,8 @@ rule score_predictions:
 rule write_report:
     input:
         trained_models,
-        [AnalysisFiles.named(name).metrics for name in analyses],
-        [AnalysisFiles.named(name).participants for name in analyses],
-        [AnalysisFiles.named(name).exclusions for name in analyses],
-        [AnalysisFiles.named(name).plan for name in analyses],
+        reported_files,
+        COMPARISONS,
         lambda _: [layout.QC] if study_uses_scans() else [],
     output:
         layout.REPORT / "index.html",
@@ -46,5 +135,22 @@ rule write_report:
             study=study,
             scans_used=lambda _: study_uses_scans(),
         ),
+    shell:
+        STEP
+
+
+rule simulate_readers:
+    input:
+        layout.SIMULATED_TRUTH,
+    output:
+        SIMULATED_READERS,
+    log:
+        "results/logs/simulate_readers.log",
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=500, runtime=10),
+    params:
+        call=Step("demdx.simulate.readers:simulate_readers", seed=study.simulation.seed),
     shell:
         STEP

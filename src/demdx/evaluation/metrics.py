@@ -1,119 +1,92 @@
-"""The table of metrics: each model's predictions against the labels, with bootstrap intervals."""
+"""The step that scores an analysis's predictions: `metrics.parquet`, and the tables beside it."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from demdx import layout
-from demdx.evaluation.ranking import Floats, Ranking
+from demdx.evaluation import characteristics, curves, evidence, readers
+from demdx.evaluation.estimates import COLUMNS, Estimator, Row, tabulate
+from demdx.evaluation.files import EvaluationFiles
+from demdx.evaluation.ratings import read_ratings
+from demdx.evaluation.scored import (
+    read_people,
+    read_scored,
+    read_thresholds,
+    sets_of,
+    with_thresholds,
+)
+from demdx.evaluation.settings import MINIMUM_GROUP
+from demdx.evaluation.subgroups import pair_rows, subgroup_rows
+from demdx.selection.plan import Plan
 from demdx.storage import write_table
-from demdx.tables.task import DIAGNOSIS
 
-RESAMPLES = 1000
-CELLS_AT_ONCE = 200_000  # resamples x people
-GIVEN_DEMENTIA = "_given_dementia"
-COLUMNS = {
-    **dict.fromkeys(["model", "set", "label", "metric"], "str"),
-    **dict.fromkeys(["value", "low", "high"], "float"),
-    **dict.fromkeys(["n", "positives"], "int"),
-    "note": "str",
+# Each table's keys, and its other columns.
+TABLES = {
+    "metrics": (["model", "set"], COLUMNS),
+    "pairs": (["model", "set"], COLUMNS),
+    "curves": (["model", "set"], curves.CURVE_COLUMNS),
+    "confusion": (["model", "set"], curves.CONFUSION_COLUMNS),
+    "thresholds": (["model", "fit"], ["label", "threshold"]),
+    "subgroups": (["model", "set", "by", "group"], ["people", *COLUMNS]),
+    "evidence": (["model", "set", *evidence.KEYS], evidence.TEST_COLUMNS),
+    "evidence_groups": (["model", "set", *evidence.KEYS], evidence.GROUP_COLUMNS),
+    "readers": (["model", "panel", "label", "reader", "rater"], readers.SCORE_COLUMNS),
+    "reader_tests": (["model", "panel", "label", "test"], readers.TEST_COLUMNS),
+    "characteristics": (characteristics.KEYS, characteristics.COLUMNS),
+    "splits": (["cohort", "split"], ["people"]),
 }
 
 
-@dataclass(frozen=True)
-class Question:
-    """One label in one set of people, with a model's scores for those whose label is known."""
-
-    set: str
-    label: str
-    suffix: str  # Of the metric's name: GIVEN_DEMENTIA, or nothing when everyone is scored.
-    truth: Floats
-    score: Floats
-
-    @property
-    def obstacle(self) -> str | None:
-        """Why there can be no metric, if there cannot."""
-        if not len(self.truth):
-            return "not recorded"
-        if np.isnan(self.score).any():
-            return "not covered by the model"
-        if self.truth.min() == self.truth.max():
-            return "no negatives" if self.truth[0] else "no positives"
-        return None
-
-
-def evaluate(folder: Path, models: list[str], seed: int) -> None:
-    """Write `metrics.parquet`."""
-    files = layout.AnalysisFiles(folder)
-    rows = [
-        {"model": model, **row}
-        for model in models
-        for question in questions(files, model)
-        if len(question.truth)
-        for row in score(question, seed)
-    ]
-    write_table(pd.DataFrame(rows, columns=list(COLUMNS)).astype(COLUMNS), files.metrics)
+def evaluate(
+    folder: Path,
+    models: list[str],
+    seed: int,
+    minimum: int = MINIMUM_GROUP,
+    ratings_file: Path | None = None,
+    scans_used: bool = False,
+) -> None:
+    files, estimator = EvaluationFiles(folder), Estimator(seed, minimum)
+    people = read_people(files, scans_used, [*evidence.SOURCES, *characteristics.SOURCES])
+    ratings = read_ratings(ratings_file, people) if ratings_file else None
+    plan = Plan.read(files.plan)
+    inputs = {variable.name for variable in plan.variables}
+    rows: dict[str, list[Row]] = defaultdict(list)
+    rows["characteristics"] += characteristics.characteristic_rows(people, estimator.minimum)
+    rows["splits"] += characteristics.split_rows(people, plan.folds)
+    for model in models:
+        thresholds = read_thresholds(files, model, people)
+        scored = with_thresholds(read_scored(files, model, people), thresholds)
+        found = [*_tables(scored, inputs, estimator), ("thresholds", _threshold_rows(thresholds))]
+        if ratings is not None:
+            found += readers.reader_tables(ratings, scored, estimator).items()
+        for name, some in found:
+            rows[name] += ({"model": model} | row for row in some)
+    for name, (keys, columns) in TABLES.items():
+        path = files.metrics if name == "metrics" else files.evaluation / f"{name}.parquet"
+        write_table(tabulate(rows[name], keys, columns), path)
 
 
-def questions(files: layout.AnalysisFiles, model: str) -> Iterator[Question]:
-    """Ask of every label among everyone, and of every cause among people with dementia."""
-    person = ["cohort", "participant_id"]
-    columns = [*person, *(f"label_{label}" for label in DIAGNOSIS.labels)]
-    labels = pd.read_parquet(files.participants, columns=columns)
-    scored = pd.read_parquet(files.predictions(model)).merge(labels, on=person)
-    for name, people in scored.groupby("set"):
-        for label in DIAGNOSIS.labels:
-            yield _question(str(name), label, "", people, people[f"p_{label}"])
-        affected = people[people["label_DE"] == 1]
-        for cause in DIAGNOSIS.causes:
-            given = affected[f"p_{cause}"] / affected["p_DE"].clip(lower=1e-30)
-            yield _question(str(name), cause, GIVEN_DEMENTIA, affected, given)
-
-
-def score(question: Question, seed: int) -> Iterator[dict[str, Any]]:
-    """Yield AUROC and AUPR with 95% percentile intervals, or with the reason for having none."""
-    truth, obstacle = question.truth, question.obstacle
-    figures = np.full((2, 3), np.nan)
-    if obstacle is None:
-        whole = Ranking.of(truth, question.score)
-        resampled = (Ranking.of(truth, question.score, w) for w in _resamples(truth, seed))
-        areas = np.hstack([(ranking.auroc(), ranking.aupr()) for ranking in resampled])
-        figures = np.hstack(
-            [(whole.auroc(), whole.aupr()), np.quantile(areas, [0.025, 0.975], 1).T]
-        )
-    for metric, (value, low, high) in zip(("auroc", "aupr"), figures, strict=True):
-        yield {
-            "set": question.set,
-            "label": question.label,
-            "metric": metric + question.suffix,
-            "value": value,
-            "low": low,
-            "high": high,
-            "n": len(truth),
-            "positives": truth.sum(),
-            "note": obstacle,
+def _tables(
+    scored: pd.DataFrame, inputs: set[str], estimator: Estimator
+) -> Iterator[tuple[str, Iterable[Row]]]:
+    yield "subgroups", subgroup_rows(scored, estimator)
+    for name, people in sets_of(scored):
+        agreement = list(evidence.evidence_rows(people, inputs, estimator.minimum))
+        tables: dict[str, Iterable[Row]] = {
+            "metrics": replace(estimator, areas_only=False).score(people),
+            "pairs": pair_rows(people, estimator),
+            "curves": curves.curve_rows(people, estimator.minimum),
+            "confusion": curves.confusion_rows(people),
+            "evidence": (row for row in agreement if "level" not in row),
+            "evidence_groups": (row for row in agreement if "level" in row),
         }
+        for table, rows in tables.items():
+            yield table, [{"set": name} | row for row in rows]
 
 
-def _question(
-    name: str, label: str, suffix: str, people: pd.DataFrame, scores: "pd.Series[float]"
-) -> Question:
-    truth = people[f"label_{label}"].to_numpy(float)
-    known = ~np.isnan(truth)
-    return Question(name, label, suffix, truth[known], scores.to_numpy(float)[known])
-
-
-def _resamples(truth: Floats, seed: int) -> Iterator[Floats]:
-    """Draw people with replacement within each class, so that no resample lacks one."""
-    random, people = np.random.default_rng(seed), len(truth)
-    classes = [np.flatnonzero(truth == value) for value in (0, 1)]
-    at_once = max(1, CELLS_AT_ONCE // people)
-    for start in range(0, RESAMPLES, at_once):
-        count = min(at_once, RESAMPLES - start)
-        drawn = np.hstack([random.choice(members, (count, len(members))) for members in classes])
-        cells = (drawn + people * np.arange(count)[:, None]).ravel()
-        yield np.bincount(cells, minlength=count * people).reshape(count, people).astype(float)
+def _threshold_rows(thresholds: pd.DataFrame) -> Iterator[Row]:
+    for fit, label, threshold in thresholds.melt("fit").dropna().itertuples(index=False):
+        yield {"fit": fit, "label": label.removeprefix("threshold_"), "threshold": threshold}

@@ -1,12 +1,21 @@
 """How models are tested."""
 
+from pathlib import Path
+
 from pydantic import Field, field_validator
 
+from demdx.evaluation.files import SIMULATED_READERS
 from demdx.validation import Strict
+
+MINIMUM_GROUP = 11
 
 
 class EvaluationSettings(Strict):
     folds: int | None = Field(None, ge=1, le=100)
+    minimum_group: int = Field(MINIMUM_GROUP, ge=1)
+    shapley_people: int = Field(1000, ge=0)
+    shapley_permutations: int = Field(16, ge=2, le=100_000)
+    readers: Path | None = None
 
     @field_validator("folds")
     @classmethod
@@ -14,3 +23,11 @@ class EvaluationSettings(Strict):
         if folds == 2:
             raise ValueError("One fold tests and the next validates, so use 1, or 3 or more.")
         return folds
+
+    @field_validator("readers")
+    @classmethod
+    def _a_file(cls, path: Path | None) -> Path | None:
+        path = path and path.expanduser()
+        if path and path != SIMULATED_READERS and not path.is_file():
+            raise ValueError(f"{path} is not a file. Relative paths start at the study folder.")
+        return path

@@ -15,6 +15,8 @@ class Method:
     title: str
     module: str
     class_name: str
+    description: str  # A sentence for the report's methods.
+    reference: str = ""  # What that sentence cites, unless it is Xue or Qiu et al.
     embeddings: bool = False  # Whether it takes scans' embeddings beside the tables.
     saved: bool = True  # Comparison baselines are scored, and not saved.
 
@@ -25,7 +27,28 @@ class Method:
 
 METHODS = {
     "transformer": Method(
-        "Transformer", "demdx.models.transformer.model", "Transformer", embeddings=True
+        "Transformer",
+        "demdx.models.transformer.model",
+        "Transformer",
+        "The transformer of Xue et al. (2024) had one encoder layer over a token for each input;"
+        " it was trained with inputs masked at random, and the best epoch on validation was kept.",
+        embeddings=True,
     ),
-    "logistic": Method("Logistic regression", "demdx.models.logistic", "Logistic", saved=False),
+    "catboost": Method(
+        "CatBoost",
+        "demdx.models.boosting",
+        "CatBoost",
+        "CatBoost (Prokhorenkova et al., 2018) was fitted to the tables for each label, at its"
+        " default settings, and stopped early on the validation people.",
+        "Prokhorenkova et al. CatBoost: unbiased boosting with categorical features."
+        " NeurIPS (2018).",
+    ),
+    "logistic": Method(
+        "Logistic regression",
+        "demdx.models.logistic",
+        "Logistic",
+        "A penalized logistic regression was fitted to the tables for each label, with missing"
+        " numbers set to the training median.",
+        saved=False,
+    ),
 }

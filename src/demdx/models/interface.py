@@ -1,14 +1,16 @@
 """What every method is given, and what it offers."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, Protocol, Self
+from typing import Any, Protocol, Self, runtime_checkable
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
 from demdx.devices import Device
+from demdx.selection.inputs import MRI
 from demdx.tables.dictionary import Variable
 from demdx.tables.task import Task
 
@@ -26,12 +28,34 @@ class People:
     def __len__(self) -> int:
         return len(self.embeddings)
 
-    def take(self, chosen: NDArray[np.bool_]) -> "People":
+    @property
+    def inputs(self) -> list[Variable]:
+        """What can be hidden from a model: each variable, and last a person's scans as one."""
+        return [*self.variables, MRI]
+
+    def present(self) -> NDArray[np.bool_]:
+        """Return people x `inputs`: what each person has."""
+        scanned = np.array([bool(paths) for paths in self.embeddings], bool)
+        return np.column_stack([self.table.notna().to_numpy(bool), scanned])
+
+    def showing(self, shown: NDArray[np.bool_]) -> "People":
+        """Make missing whatever `shown`, of people x `inputs` or of `inputs` alone, leaves out."""
+        shown = np.broadcast_to(shown, (len(self), len(self.inputs)))
+        values = np.where(shown[:, :-1], self.table.to_numpy(float), np.nan)
+        scans = zip(self.embeddings, shown[:, -1].tolist(), strict=True)
         return replace(
             self,
-            table=self.table[chosen],
-            labels=self.labels[chosen],
-            embeddings=[self.embeddings[row] for row in np.flatnonzero(chosen)],
+            table=pd.DataFrame(values, self.table.index, self.table.columns, copy=False),
+            embeddings=[paths if keep else [] for paths, keep in scans],
+        )
+
+    def take(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "People":
+        rows = np.arange(len(self))[chosen]
+        return replace(
+            self,
+            table=self.table.iloc[rows],
+            labels=self.labels.iloc[rows],
+            embeddings=[self.embeddings[row] for row in rows.tolist()],
         )
 
     def covered_labels(self) -> list[str]:
@@ -68,3 +92,23 @@ class SavedModel(Model, Protocol):
 
     @classmethod
     def load(cls, folder: Path) -> Self: ...
+
+
+Orders = NDArray[np.intp]  # orders x steps: places in `People.inputs`, in the order of showing.
+
+
+@runtime_checkable
+class Incremental(Protocol):
+    """A model with a faster route to Shapley values than `predict` with inputs hidden."""
+
+    def predict_along(
+        self, people: People, orders: Sequence[Orders]
+    ) -> Iterator[NDArray[np.float64]]:
+        """For each person, yield orders x (steps + 1) x labels: `predict` as inputs are shown."""
+
+
+@runtime_checkable
+class Representing(Protocol):
+    """A model that sums each person up in a vector before it predicts."""
+
+    def represent(self, people: People) -> NDArray[np.float32]: ...

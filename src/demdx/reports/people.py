@@ -1,52 +1,83 @@
-"""Who an analysis is about, and what it left out, as counts."""
+"""Who an analysis is about, and what it left out."""
 
-from collections.abc import Collection
+from typing import Any
 
 import pandas as pd
 
-from demdx.layout import AnalysisFiles
-from demdx.selection.plan import Plan
-from demdx.tables.task import DIAGNOSIS, LABEL_NAMES
+from demdx.reports.privacy import is_hidden, show_counts
+from demdx.reports.results import Record, Results, Rows, Table, p_value
+from demdx.tables.task import LABEL_NAMES
+
+RACE = "Race: "
 
 
-def describe_people(files: AnalysisFiles, plan: Plan, good_scans: Collection[str]) -> pd.DataFrame:
-    """Return a column for each cohort and split, and a row for each characteristic, as text."""
-    labels = [f"label_{label}" for label in DIAGNOSIS.labels]
-    people = pd.read_parquet(files.participants)
-    people = people.reindex(columns=["cohort", "split", "NACCAGE", "SEX", *labels])
-    scanned = [row for scan, row in plan.scans.items() if scan in good_scans]
-    people["scanned"] = people.index.isin(scanned)
-    if plan.folds > 1:
-        people["split"] = people["split"].where(people["split"] == "external", "cross-validated")
-    order = ["train", "validation", "test", "cross-validated", "external"]
-    people["split"] = pd.Categorical(people["split"], order)
-    groups = people.groupby(["split", "cohort"], observed=True)
-    table = pd.DataFrame({key: _describe(group) for key, group in groups})
-    return table.dropna(how="all").fillna("not recorded")
+def headcounts(results: Results) -> dict[str, int]:
+    """Count each cohort's people."""
+    return {
+        cohort: sum(stage.records[0].people for stage in rows.by("stage").values())
+        for cohort, rows in results.table("characteristics").by("cohort").items()
+    }
 
 
-def count_exclusions(files: AnalysisFiles) -> pd.DataFrame:
-    """Count what was left out, by `kind`, `cohort` and `reason`, without naming anyone."""
-    table = pd.read_parquet(files.exclusions)
+def table_one(results: Results, cohort: str) -> Table:
+    rows = results.table("characteristics").where(cohort=cohort)
+    stages = rows.by("stage")
+    sizes = show_counts([some.records[0].people for some in stages.values()], results.minimum)
+    columns = [
+        _column(some, size, results.minimum)
+        for some, size in zip(stages.values(), sizes, strict=True)
+    ]
+    body = [["People", *sizes, ""]]
+    for name, some in rows.by("characteristic").items():
+        first = some.records[0]
+        heading = name + (", mean (SD)" if first.count is None else "")
+        cells = [column[name] for column in columns]
+        # A p value would let a hidden count be worked out.
+        p = "" if first.p is None or any(map(is_hidden, cells)) else p_value(first.p)
+        body.append([heading, *cells, p])
+    return Table(["", *(LABEL_NAMES.get(s, "Stage unknown") for s in stages), "p"], body)
+
+
+def splits(results: Results) -> Table:
+    parts = results.table("splits")
+    names, body = list(parts.by("split")), []
+    for cohort, rows in parts.by("cohort").items():
+        counts = [sum(rows.where(split=name).column("people")) for name in names]
+        body.append([cohort, *show_counts(counts, results.minimum)])
+    return Table(["Cohort", *(name.capitalize() for name in names)], body)
+
+
+def exclusions(results: Results) -> Table:
+    """Count what was left out, by kind, cohort and reason, without naming anyone."""
+    table = pd.read_parquet(results.files.exclusions)
     of_value = table["kind"] == "value"
     table["reason"] = table["reason"].mask(of_value, table["item"] + ": " + table["reason"])
     table["cohort"] = table["cohort"].fillna("all")
-    return table.groupby(["kind", "cohort", "reason"], sort=False).size().reset_index(name="number")
+    counts: Any = table.groupby(["kind", "cohort", "reason"], sort=False).size()
+    rows = [
+        [*keys, str(count) if keys[0] == "input" else results.count(count)]
+        for keys, count in counts.items()
+    ]
+    return Table(["Kind", "Cohort", "Reason", "Number"], rows, headings=3)
 
 
-def _describe(people: pd.DataFrame) -> dict[str, str | None]:
-    age, sex = people["NACCAGE"].dropna(), people["SEX"].dropna()
-    spread = f" ({age.std():.1f})" if len(age) > 1 else ""
-    rows = {
-        "People": f"{len(people):,}",
-        "Age, mean (SD)": f"{age.mean():.1f}{spread}" if len(age) else None,
-        "Female": _share(sex == 2),
-        "With a scan that was used": _share(people["scanned"]),
+def _column(rows: Rows, size: str, minimum: int) -> dict[str, str]:
+    """Describe one stage. Nothing is said of one whose size is hidden, as shares would give it."""
+    races = [row for row in rows.records if row.characteristic.startswith(RACE)]
+    shown = show_counts([row.count for row in races], minimum)
+    race_counts = dict(zip((row.characteristic for row in races), shown, strict=True))
+    return {
+        row.characteristic: "not shown"
+        if is_hidden(size) or 0 < row.known < minimum
+        else _cell(row, race_counts.get(row.characteristic), minimum)
+        for row in rows.records
     }
-    for label, name in LABEL_NAMES.items():
-        rows[f"{name} ({label})"] = _share(people[f"label_{label}"].dropna() == 1)
-    return rows
 
 
-def _share(marks: "pd.Series[bool]") -> str | None:
-    return f"{marks.sum():,} ({marks.mean():.0%})" if len(marks) else None
+def _cell(row: Record, count: str | None, minimum: int) -> str:
+    if not row.known:
+        return "not recorded"
+    if row.count is None:
+        return f"{row.mean:.1f}" + ("" if row.sd is None else f" ({row.sd:.1f})")
+    count = count or show_counts([row.count, row.known - row.count], minimum)[0]
+    return count if is_hidden(count) or not row.count else f"{count} ({row.count / row.known:.0%})"

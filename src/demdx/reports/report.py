@@ -1,58 +1,80 @@
-"""The study's report: one page that needs no network and no other file."""
+"""The study's report: a page for each analysis, which needs no network and describes nobody."""
 
 import logging
+import shutil
 from collections import Counter
 from importlib.metadata import version
-from typing import Any
+from pathlib import Path
 
 import yaml
 
 from demdx import layout
+from demdx.evaluation import bootstrap, flags, questions, subgroups
 from demdx.models import METHODS
+from demdx.reports import (
+    agreement,
+    confounding,
+    contrasts,
+    explanations,
+    people,
+    performance,
+    summary,
+)
+from demdx.reports.charts import Gallery
+from demdx.reports.harmonization import write_harmonization
 from demdx.reports.pages import PAGES
-from demdx.reports.people import count_exclusions, describe_people
-from demdx.reports.results import read_results
-from demdx.reports.scans import summarize_scans
-from demdx.selection.plan import Plan
+from demdx.reports.results import Results
+from demdx.reports.scans import count_scans, write_scan_page
 from demdx.settings import Analysis, Study
-from demdx.tables.task import LABEL_NAMES
 
 log = logging.getLogger(__name__)
 
-
-def write_report(study: Study, scans_used: bool) -> None:
-    scans = summarize_scans() if scans_used else None
-    good = scans.good if scans else set()
-    # Paths stay out of a page that may be passed on.
-    settings = study.model_dump(mode="json", include={"seed", "evaluation", *Analysis.model_fields})
-    page = PAGES.get_template("report.html").render(
-        analyses={name: _analysis(name, one, good) for name, one in study.every_analysis.items()},
-        scans=scans,
-        mri=study.mri,
-        simulated=any(cohort.is_simulated for cohort in study.cohorts.values()),
-        untrained=study.mri.weights == "untrained",
-        methods=METHODS,
-        label_names=LABEL_NAMES,
-        settings=yaml.safe_dump(settings, sort_keys=False, allow_unicode=True),
-        version=version("demdx"),
-    )
-    path = layout.REPORT / "index.html"
-    path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_text(page, encoding="utf-8")
-    log.info("The report is %s", path.resolve())
+FIGURES = layout.REPORT / "figures"
+HARMONIZATION = layout.REPORT / "harmonization.html"
+# The templates hold the words, and call these modules for their tables and charts.
+VIEWS = (agreement, confounding, contrasts, explanations, people, performance, summary)
+CONSTANTS = (bootstrap, flags, questions, subgroups)
 
 
-def _analysis(name: str, analysis: Analysis, good_scans: set[str]) -> dict[str, Any]:
-    files = layout.AnalysisFiles.named(name)
-    plan = Plan.read(files.plan)
-    return {
-        "models": analysis.models,
-        "visit": analysis.people.visit,
-        "folds": plan.folds,
-        "groups": Counter(variable.group for variable in plan.variables),
-        "cautions": [variable.name for variable in plan.variables if variable.caution],
-        "scans": len(good_scans.intersection(plan.scans)),
-        "people": describe_people(files, plan, good_scans),
-        "exclusions": count_exclusions(files),
-        "results": read_results(files, analysis.models),
-    }
+def write_report(study: Study, scans_used: bool) -> list[Path]:
+    """Return the files that were written."""
+    shutil.rmtree(FIGURES, ignore_errors=True)
+    for old in layout.REPORT.glob("analysis-*.html"):
+        old.unlink()
+    FIGURES.mkdir(parents=True)
+    simulated = any(cohort.is_simulated for cohort in study.cohorts.values())
+    pages = {layout.MAIN: "index.html"} | {name: f"analysis-{name}.html" for name in study.analyses}
+    written = []
+    for name, analysis in study.every_analysis.items():
+        results, gallery = Results(name, analysis, study), Gallery(FIGURES, name, simulated)
+        page = PAGES.get_template("report.html").render(
+            {module.__name__.rpartition(".")[2]: module for module in VIEWS + CONSTANTS},
+            results=results,
+            gallery=gallery,
+            pages=pages,
+            simulated=simulated,
+            scans=count_scans(results.minimum) if scans_used else None,
+            groups=Counter(variable.group for variable in results.plan.variables),
+            methods=METHODS,
+            settings=_settings(study, analysis),
+            version=version,
+        )
+        (layout.REPORT / pages[name]).write_text(page, encoding="utf-8")
+        written += [layout.REPORT / pages[name], *gallery.written]
+    write_harmonization(layout.RESULTS, HARMONIZATION, study.evaluation.minimum_group, simulated)
+    written.append(HARMONIZATION)
+    if scans_used:
+        written.append(write_scan_page(simulated))
+    log.info("The report is %s", (layout.REPORT / pages[layout.MAIN]).resolve())
+    return written
+
+
+def _settings(study: Study, analysis: Analysis) -> str:
+    """Leave out paths, and conditions that list identifiers: the page may be passed on."""
+    unused = set(METHODS).difference(analysis.models)
+    own = analysis.model_dump(mode="json", exclude=unused, exclude_none=True)
+    if "participant_id" in own["people"]["include"]:
+        own["people"]["include"]["participant_id"] = "not shown"
+    evaluation = study.evaluation.model_dump(mode="json", exclude={"readers"})
+    shown = {"seed": study.seed, "evaluation": evaluation, **own}
+    return yaml.safe_dump(shown, sort_keys=False, allow_unicode=True)

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 
 from demdx.simulate import disease
 from demdx.simulate.disease import Floats, Population
+from demdx.simulate.evidence import draw_evidence, draw_sites
 from demdx.simulate.findings import Finding, findings
 from demdx.tables.task import DIAGNOSIS
 
@@ -38,6 +39,7 @@ class Design:
     prefix: str  # Of identifiers.
     population: Population
     recorded: str = ".*"  # A pattern for the inputs and the causes that the cohort has.
+    confounded: float = 0  # The share of people whose site is set by how ill they are.
 
 
 MEMORY_CLINICS = Design(
@@ -79,9 +81,10 @@ def simulate_cohort(design: Design, people: int, seed: int) -> tuple[pd.DataFram
     seen = answered[first]
     trials = seen * np.array([float(finding.trials) for finding in recorded])
     chances = disease.label_chances(prior, log_odds, counts * seen, trials)
-    export = pd.concat(
-        [visits, pd.DataFrame(columns | _diagnoses(design, visits, states, random))], axis=1
-    )
+    columns |= _diagnoses(design, visits, states, random)
+    columns |= draw_evidence(visits, states, columns["CDRGLOB"], random)
+    visits["NACCADC"] = draw_sites(visits, states, design.confounded, random)
+    export = pd.concat([visits, pd.DataFrame(columns)], axis=1)
     truth = pd.DataFrame(chances, columns=[f"p_{label}" for label in DIAGNOSIS.labels])
     truth.insert(0, "participant_id", visits.loc[first, "NACCID"].to_numpy())
     return export, truth.assign(**_atrophy(states[first]))

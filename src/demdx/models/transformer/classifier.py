@@ -30,7 +30,9 @@ class Classifier(nn.Module):
 
     def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return log p and log (1 - p) for each person and label."""
-        logits = self.network(batch)
+        return self.log_chances(self.network(batch))
+
+    def log_chances(self, logits: Tensor) -> tuple[Tensor, Tensor]:
         if self.coherent:
             return coherent_log_chances(logits, self.possible)
         return independent_log_chances(logits)

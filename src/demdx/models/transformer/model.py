@@ -1,18 +1,22 @@
 """The transformer as a method: fit, predict, save and load."""
 
 import os
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Literal, Self
 
+import numpy as np
 import pandas as pd
 import safetensors.torch
 import torch
+from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from demdx.devices import choose_device
-from demdx.models.interface import FitOptions, People
+from demdx.models.interface import FitOptions, Orders, People
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.encoding import Encoding
+from demdx.models.transformer.prefixes import chances_along
 from demdx.models.transformer.settings import TransformerSettings
 from demdx.models.transformer.training import train_classifier
 from demdx.tables.task import Task
@@ -60,6 +64,18 @@ class Transformer:
         log_p, _ = self.classifier.score(self.classifier.encode(people))
         chances = pd.DataFrame(log_p.double().exp().numpy(), columns=self.description.task.labels)
         return chances[self.description.covered_labels]
+
+    def predict_along(
+        self, people: People, orders: Sequence[Orders]
+    ) -> Iterator[NDArray[np.float64]]:
+        labels = self.description.task.labels
+        covered = [labels.index(label) for label in self.description.covered_labels]
+        for chances in chances_along(self.classifier, people, orders):
+            yield chances[..., covered].double().numpy()
+
+    @torch.no_grad()
+    def represent(self, people: People) -> NDArray[np.float32]:
+        return self.classifier.eval().network.represent(self.classifier.encode(people)).numpy()
 
     def save(self, folder: Path) -> None:
         (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")

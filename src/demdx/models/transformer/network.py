@@ -46,20 +46,33 @@ class Network(nn.Module):
 
     def forward(self, batch: Batch) -> Tensor:
         """Return a logit for each person and label."""
+        logits: Tensor = self.heads(self.represent(batch))
+        return logits
+
+    def represent(self, batch: Batch) -> Tensor:
+        """Return the layer's output at the first token, which the heads read."""
         pooled, total = self._attend(batch)
         # Dropout leaves attention weights that do not sum to 1, and the bias is weighted too.
         attended = self.mix(F.linear(pooled, self.value.weight) + total * self.value.bias)
-        state = self.norm1(self.readout[0] + self.dropout(attended))
-        logits: Tensor = self.heads(self.norm2(state + self.feed_forward(state)))
-        return logits
+        return self.finish(self.readout[0] + self.dropout(attended))
+
+    def finish(self, state: Tensor) -> Tensor:
+        """Apply all of the layer that follows attention and its residual connection."""
+        state = self.norm1(state)
+        output: Tensor = self.norm2(state + self.feed_forward(state))
+        return output
+
+    def table_and_probe(self) -> tuple[Tensor, Tensor]:
+        """Return the tokens with their positions, and the vector that gives a token its score."""
+        table = self.tokens + self.position[self.feature_of_row]
+        return table, self.query(self.readout[0]) @ self.key.weight / math.sqrt(table.shape[1])
 
     def _attend(self, batch: Batch) -> tuple[Tensor, Tensor]:
         """Return each person's attention-weighted sum of tokens, and the sum of the weights."""
         people, features = batch.rows.shape
         learned, numbers = len(self.readout), len(self.slopes)
-        table = self.tokens + self.position[self.feature_of_row]
-        scans = self._scan_tokens(batch)
-        probe = self.query(self.readout[0]) @ self.key.weight / math.sqrt(table.shape[1])
+        table, probe = self.table_and_probe()
+        scans = self.scan_tokens(batch)
 
         scores = (table @ probe).index_select(0, batch.rows.flatten()).view(people, features)
         scores = scores + F.pad(batch.values * (self.slopes @ probe), (0, features - numbers))
@@ -77,7 +90,7 @@ class Network(nn.Module):
         )
         return pooled, weights.sum(dim=1, keepdim=True)
 
-    def _scan_tokens(self, batch: Batch) -> Tensor:
+    def scan_tokens(self, batch: Batch) -> Tensor:
         """Return people x scan slots x width, with zeros in the slots that are empty or hidden."""
         present = batch.present[:, batch.rows.shape[1] :]
         tokens = self.position.new_zeros(*present.shape, self.position.shape[1])

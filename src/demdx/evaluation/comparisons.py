@@ -1,0 +1,72 @@
+"""The step that compares models, and analyses, on the people whom both scored."""
+
+from collections.abc import Iterator
+
+import pandas as pd
+
+from demdx import layout
+from demdx.evaluation.estimates import COLUMNS, CONTRAST, Estimator, Row, tabulate
+from demdx.evaluation.files import COMPARISONS, RETRAINED_ON_SUBSETS, files_of
+from demdx.evaluation.questions import CAUSES, STAGES
+from demdx.evaluation.scored import PERSON, read_people, read_scored, sets_of, with_people
+from demdx.storage import write_table
+
+KEYS = ["analysis", "model", "reference_analysis", "reference_model", "inputs", "among", "set"]
+ALL_INPUTS = "all"
+
+
+def compare(analyses: dict[str, list[str]], seed: int, minimum: int, scans_used: bool) -> None:
+    """Write `comparisons.parquet`. `analyses` gives each one's models.
+
+    Each model meets its analysis's first, and itself in the main analysis, or else the first there.
+    """
+    estimator, rows = Estimator(seed, minimum, (STAGES, CAUSES)), []
+    people = {name: read_people(files_of(name), scans_used) for name in analyses}
+    main = analyses[layout.MAIN]
+    for name, models in analyses.items():
+        pairs = [(model, name, models[0]) for model in models[1:]]
+        if name != layout.MAIN:
+            twins = [(model, layout.MAIN, model) for model in models if model in main]
+            pairs += twins or [(models[0], layout.MAIN, main[0])]
+        for model, other_name, other in pairs:
+            keys = dict(zip(KEYS, (name, model, other_name, other, ALL_INPUTS), strict=False))
+            ours = read_scored(files_of(name), model, people[name])
+            theirs = read_scored(files_of(other_name), other, people[other_name])
+            rows += [keys | row for row in paired_rows(ours, theirs, estimator)]
+        if RETRAINED_ON_SUBSETS in models:
+            rows += _on_subsets(name, models, people[name], estimator)
+    write_table(tabulate(rows, KEYS, COLUMNS + CONTRAST), COMPARISONS)
+
+
+def paired_rows(ours: pd.DataFrame, theirs: pd.DataFrame, estimator: Estimator) -> Iterator[Row]:
+    """Contrast among everyone in common and, where only some were scanned, among those."""
+    ours, theirs = (t.set_index([*PERSON, "set"], drop=False) for t in (ours, theirs))
+    ours = ours[ours.index.isin(theirs.index)]
+    theirs = theirs.loc[ours.index]
+    for name, people in sets_of(ours):
+        scanned = people[people["scanned"] | theirs.loc[people.index, "scanned"]]
+        groups = {"everyone": people} | (
+            {"scanned": scanned} if 0 < len(scanned) < len(people) else {}
+        )
+        for among, some in groups.items():
+            rows = estimator.contrast(some, theirs.loc[some.index])
+            yield from ({"among": among, "set": name} | row for row in rows)
+
+
+def _on_subsets(
+    analysis: str, models: list[str], people: pd.DataFrame, estimator: Estimator
+) -> Iterator[Row]:
+    files = files_of(analysis)
+    scored = {
+        model: with_people(pd.read_parquet(files.probes(model) / "subsets.parquet"), people)
+        for model in models
+    }
+    for subset, theirs in scored.pop(RETRAINED_ON_SUBSETS).groupby("inputs"):
+        for model, ours in scored.items():
+            cells = analysis, model, analysis, RETRAINED_ON_SUBSETS, subset
+            rows = paired_rows(
+                ours[ours["inputs"] == subset].assign(scanned=False),
+                theirs.assign(scanned=False),
+                estimator,
+            )
+            yield from (dict(zip(KEYS, cells, strict=False)) | row for row in rows)

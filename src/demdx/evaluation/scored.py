@@ -1,0 +1,92 @@
+"""An analysis's people, and a model's predictions for them, as one table."""
+
+from collections.abc import Iterator, Sequence
+
+import pandas as pd
+import pyarrow.parquet as pq
+
+from demdx import layout
+from demdx.evaluation.thresholds import choose_thresholds
+from demdx.selection.plan import Plan
+from demdx.tables.task import DIAGNOSIS
+
+PERSON = ["cohort", "participant_id"]
+LABELS = [f"label_{label}" for label in DIAGNOSIS.labels]
+INTERNAL_SETS = ("test", "cv")
+SCANNER = ["manufacturer", "field_strength"]
+RACES = {
+    "NACCNIHR": {6: "Multiracial"},
+    "RACE": {50: "Other"},
+}
+COMMON_RACES = {
+    1: "White",
+    2: "Black or African American",
+    3: "American Indian or Alaska Native",
+    4: "Native Hawaiian or Pacific Islander",
+    5: "Asian",
+}
+
+
+def read_people(
+    files: layout.AnalysisFiles, scans_used: bool = False, more: Sequence[str] = ()
+) -> pd.DataFrame:
+    """Read the labels, `more` and what describes people. A column that the study lacks is null.
+
+    Adds `stage`, `race`, `scanned` and `scanner`.
+    """
+    context = ["fold", "split", "site", "FORMVER", "NACCAGE", "SEX", *RACES]
+    wanted = list(dict.fromkeys([*PERSON, *LABELS, *context, *more]))
+    present = set(pq.read_schema(files.participants).names)
+    people = pd.read_parquet(files.participants, columns=[c for c in wanted if c in present])
+    people = people.reindex(columns=wanted).astype({"site": "str"})
+    stage = pd.Series(index=people.index, dtype="str")
+    for name in DIAGNOSIS.stages:
+        stage = stage.mask(people[f"label_{name}"] == 1, name)
+    derived, first = (people[c].map(COMMON_RACES | own).astype("str") for c, own in RACES.items())
+    scanner = _scanners(Plan.read(files.plan)) if scans_used else pd.Series(dtype="str")
+    return people.assign(
+        stage=stage,
+        race=derived.fillna(first),
+        site=people["cohort"] + " " + people["site"],  # Two cohorts may number their sites alike.
+        scanned=people.index.isin(scanner.index),
+        scanner=scanner,
+    )
+
+
+def read_scored(files: layout.AnalysisFiles, model: str, people: pd.DataFrame) -> pd.DataFrame:
+    return with_people(pd.read_parquet(files.predictions(model)), people)
+
+
+def with_people(predictions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
+    return predictions.drop(columns="fold", errors="ignore").merge(people, on=PERSON)
+
+
+def read_thresholds(files: layout.AnalysisFiles, model: str, people: pd.DataFrame) -> pd.DataFrame:
+    """Return a row for each fit, with the thresholds that its own validation people give."""
+    rows = []
+    for fit in Plan.read(files.plan).fits:
+        validation = pd.read_parquet(files.fit(model, fit) / "validation.parquet")
+        chosen = choose_thresholds(with_people(validation, people))
+        rows.append({"fit": fit} | {f"threshold_{''.join(k)}": v for k, v in chosen.items()})
+    return pd.DataFrame(rows)
+
+
+def with_thresholds(scored: pd.DataFrame, thresholds: pd.DataFrame) -> pd.DataFrame:
+    """Give each person the thresholds of the fit that scored them."""
+    fit = ("fold-" + scored["fold"].astype("str")).fillna(thresholds["fit"].iloc[-1])
+    return scored.assign(fit=fit).merge(thresholds, on="fit")
+
+
+def sets_of(scored: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
+    """Yield the study's own held-out people, then each external cohort."""
+    for name in sorted(scored["set"].unique(), key=lambda name: (name not in INTERNAL_SETS, name)):
+        yield name, scored[scored["set"] == name]
+
+
+def _scanners(plan: Plan) -> "pd.Series[str]":
+    """Name the scanner of each row of participants.parquet that has a good scan, or give null."""
+    qc = pd.read_parquet(layout.QC).reindex(columns=["scan", "status", *SCANNER])
+    qc = qc[(qc["status"] == "ok") & qc["scan"].isin(list(plan.scans))]
+    maker, strength = (qc[column].astype("str").fillna("") for column in SCANNER)
+    names = (maker + " " + strength).str.strip().set_axis(pd.Index(qc["scan"].map(plan.scans)))
+    return names.mask(names == "")[~names.index.duplicated()]

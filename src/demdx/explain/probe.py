@@ -1,0 +1,110 @@
+"""The step that questions a fitted model: inputs hidden, Shapley values, and its own embeddings."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, cast
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from demdx.devices import Device
+from demdx.evaluation import hidden
+from demdx.evaluation.estimates import COLUMNS, CONTRAST, Estimator, tabulate
+from demdx.evaluation.files import RETRAINED_ON_SUBSETS, EvaluationFiles
+from demdx.evaluation.maps import write_map
+from demdx.evaluation.questions import CAUSES, STAGES
+from demdx.evaluation.scored import PERSON, read_people
+from demdx.explain import summaries
+from demdx.explain.shapley import explain
+from demdx.models import METHODS
+from demdx.models.folds import Folds
+from demdx.models.interface import FitOptions, Model, Representing, SavedModel
+from demdx.storage import write_table
+
+
+@dataclass(frozen=True)
+class Fitted:
+    """A model's fits. Each person is scored by the one that held them out."""
+
+    folds: Folds
+    models: dict[str, Model]
+
+    def predict(self, shown: NDArray[np.bool_]) -> pd.DataFrame:
+        """Score everyone held out from the inputs that are `shown`, and add their labels."""
+        parts, everyone = [], self.folds.people.showing(shown)
+        for fit, model in self.models.items():
+            if len(people := everyone.take(self.folds.held_out(fit).table.index.to_numpy())):
+                parts.append(self.folds.predictions(fit, people, model.predict(people)))
+        return pd.concat(parts).join(everyone.labels.add_prefix("label_"))
+
+
+def probe_model(
+    folder: Path,
+    model: str,
+    settings: dict[str, Any],
+    seed: int,
+    device: Device,
+    minimum: int,
+    explained: int,
+    permutations: int,
+    scans_used: bool = False,
+) -> None:
+    """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
+    files, method = EvaluationFiles(folder), METHODS[model]
+    folds, out = Folds.read(files, method.embeddings), files.probes(model)
+    options, kind = FitOptions(str(out), seed, device, settings), method.load()
+    models = {
+        fit: cast(type[SavedModel], kind).load(files.fit(model, fit) / "model")
+        if method.saved
+        else kind.fit(*folds.train_and_validation(fit), options)
+        for fit in folds.plan.fits
+    }
+    fitted, estimator = Fitted(folds, models), Estimator(seed, minimum, (STAGES, CAUSES))
+    whole = fitted.predict(folds.people.present())
+    costs = [
+        row
+        for scenario in hidden.scenarios(folds.people, seed)
+        for row in hidden.cost_rows(scenario, fitted.predict(scenario.shown), whole, estimator)
+    ]
+    table = tabulate(costs, ["set", "kind", "removed"], COLUMNS + CONTRAST)
+    write_table(table, out / "missing_data.parquet")
+    subsets = _on_subsets(fitted, options if model == RETRAINED_ON_SUBSETS else None)
+    table = pd.concat([whole.head(0).assign(inputs=""), *subsets])
+    write_table(table.filter(regex="^(?!label_)"), out / "subsets.parquet")
+    chosen = summaries.choose_explained(folds.people.labels.loc[whole.index], explained, seed)
+    _write_shapley(fitted, whole.loc[chosen], permutations, estimator, out)
+    if isinstance(last := models[folds.plan.fits[-1]], Representing):
+        people = read_people(files, scans_used)
+        write_map(people, lambda rows: last.represent(folds.people.take(rows)), out, estimator)
+
+
+def _on_subsets(fitted: Fitted, retrain: FitOptions | None) -> Iterator[pd.DataFrame]:
+    folds = fitted.folds
+    for name, shown in hidden.subsets(folds.people):
+        models = dict(fitted.models)
+        for fit, model in fitted.models.items():
+            if retrain and len(folds.held_out(fit)):
+                train, validation = (p.showing(shown) for p in folds.train_and_validation(fit))
+                models[fit] = model.fit(train, validation, retrain)
+        yield Fitted(folds, models).predict(shown).assign(inputs=name)
+
+
+def _write_shapley(
+    fitted: Fitted, chosen: pd.DataFrame, permutations: int, estimator: Estimator, out: Path
+) -> None:
+    everyone = fitted.folds.people
+    columns = ["value", *(f"shapley_{label}" for label in everyone.task.labels)]
+    parts = [tabulate([], ["input"], columns).astype(dict.fromkeys(columns, np.float32))]
+    for fit, model in fitted.models.items():
+        people = fitted.folds.held_out(fit)
+        if len(people := people.take(people.table.index.isin(chosen.index))):
+            explanation = explain(model, people, permutations, estimator.seed)
+            parts.append(summaries.shapley_table(explanation, people))
+    table = pd.concat(parts)
+    write_table(chosen[[*PERSON, "set"]].join(table, how="inner"), out / "shapley.parquet")
+    ranking, swarm = summaries.summarize(table, everyone.labels, estimator.minimum)
+    keys = ["label", "input"]
+    write_table(tabulate(ranking, keys, summaries.RANKING_COLUMNS), out / "ranking.parquet")
+    write_table(tabulate(swarm, keys, summaries.SWARM_COLUMNS), out / "beeswarm.parquet")

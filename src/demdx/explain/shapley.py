@@ -1,0 +1,77 @@
+"""Shapley values by sampling orders in which a person's inputs are shown to the model.
+
+An input that is not yet shown is missing. Each order's gains add up to the prediction less the
+prediction from no inputs, so the values do too, however few orders are drawn.
+"""
+
+import itertools
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demdx.models.interface import Incremental, Model, Orders, People
+
+CELLS_AT_ONCE = 2_000_000  # rows x inputs given to `predict`
+
+
+@dataclass(frozen=True)
+class Explanation:
+    labels: list[str]
+    baseline: NDArray[np.float64]  # labels: the prediction from no inputs
+    values: NDArray[np.float32]  # people x inputs x labels; 0 for an input that is missing
+
+
+def explain(model: Model, people: People, permutations: int, seed: int) -> Explanation:
+    """A person's values depend on their own inputs and `seed`, not on who else is explained."""
+    nothing = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
+    baseline = model.predict(nothing).iloc[0]
+    orders = [
+        draw_orders(np.flatnonzero(present), permutations, [seed, zlib.crc32(row.tobytes())])
+        for present, row in zip(
+            people.present(), np.nan_to_num(people.table.to_numpy(float)), strict=True
+        )
+    ]
+    if isinstance(model, Incremental):
+        paths = model.predict_along(people, orders)
+    else:
+        paths = predict_along(model, people, orders)
+    values = np.zeros((len(people), len(people.inputs), len(baseline)), np.float32)
+    for own, steps, chances in zip(values, orders, paths, strict=True):
+        by_input = np.take_along_axis(np.diff(chances, axis=1), steps.argsort()[..., None], axis=1)
+        own[np.sort(steps[0])] = by_input.mean(axis=0)
+    return Explanation(list(baseline.index), baseline.to_numpy(float), values)
+
+
+def draw_orders(inputs: NDArray[np.intp], count: int, seed: list[int]) -> Orders:
+    """Return every order if there are at most `count`, or else random ones and their reverses."""
+    if len(inputs) < 10 and math.factorial(len(inputs)) <= count:
+        return np.array(list(itertools.permutations(inputs)), np.intp)
+    half = np.random.default_rng(seed).permuted(np.tile(inputs, (-(-count // 2), 1)), axis=1)
+    return np.vstack([half, half[:, ::-1]])[:count]
+
+
+def predict_along(
+    model: Model, people: People, orders: Sequence[Orders]
+) -> Iterator[NDArray[np.float64]]:
+    """Do as `Incremental.predict_along` for any model, with one row for each step of each order."""
+    inputs = len(people.inputs)
+    most_rows = max(len(steps) + steps.size for steps in orders)
+    at_once = max(1, CELLS_AT_ONCE // (most_rows * inputs))
+    for start in range(0, len(people), at_once):
+        some = orders[start : start + at_once]
+        shown = [_shown(steps, inputs) for steps in some]
+        counts = [len(rows) for rows in shown]
+        copies = people.take(np.repeat(np.arange(len(some)) + start, counts))
+        chances = model.predict(copies.showing(np.vstack(shown))).to_numpy(float)
+        for steps, own in zip(some, np.split(chances, np.cumsum(counts)[:-1]), strict=True):
+            yield own.reshape(len(steps), steps.shape[1] + 1, -1)
+
+
+def _shown(steps: Orders, inputs: int) -> NDArray[np.bool_]:
+    turn = np.full((len(steps), inputs), inputs)
+    np.put_along_axis(turn, steps, np.arange(steps.shape[1]), axis=1)
+    return np.reshape(turn[:, None, :] < np.arange(steps.shape[1] + 1)[:, None], (-1, inputs))

@@ -1,0 +1,66 @@
+"""Predictions after each step of an order of inputs, in one pass.
+
+With one constant query, attention is a ratio of two sums over the tokens that are shown. Along an
+order both are running totals, and the linear maps that follow are applied to each token beforehand.
+"""
+
+from collections.abc import Iterator, Sequence
+
+import torch
+from torch import Tensor
+
+from demdx.models.interface import Orders, People
+from demdx.models.transformer.classifier import Classifier
+from demdx.models.transformer.encoding import Batch
+from demdx.models.transformer.network import Network
+
+STEPS_AT_ONCE = 1024  # What fits the processor's cache.
+SINGLE_RANGE, DOUBLE_RANGE = 60, 600  # Of scores whose exponentials each precision can hold.
+
+
+@torch.no_grad()
+def chances_along(
+    classifier: Classifier, people: People, orders: Sequence[Orders]
+) -> Iterator[Tensor]:
+    """For each person, yield orders x (steps + 1) x labels."""
+    network, batch = classifier.eval().network, classifier.encode(people)
+    place = {variable.name: index for index, variable in enumerate(people.inputs)}
+    features = [*classifier.encoding.numbers, *classifier.encoding.categories]
+    # The learned tokens are always shown. They belong to one more input, which leads every order.
+    always, scans = len(people.inputs), len(people.inputs) - 1
+    owners = [always] * len(network.readout) + [place.get(name, always) for name in features]
+    table, probe = network.table_and_probe()
+    for person, steps in enumerate(orders):
+        tokens, present = _tokens(network, table, batch.take(torch.tensor([person])))
+        owner = torch.tensor(owners + [scans] * (len(tokens) - len(owners)))
+        sums, weights = _sums(network, tokens[present], probe, owner[present], always + 1)
+        led = torch.nn.functional.pad(torch.from_numpy(steps), (1, 0), value=always)
+        parts = []
+        for some in led.split(max(1, STEPS_AT_ONCE // led.shape[1])):
+            states = sums[some].cumsum_(dim=1).div_(weights[some].cumsum(dim=1)[..., None])
+            parts.append(network.heads(network.finish(states.float().flatten(0, 1))))
+        yield classifier.log_chances(torch.cat(parts))[0].exp().view(*led.shape, -1)
+
+
+def _tokens(network: Network, table: Tensor, person: Batch) -> tuple[Tensor, Tensor]:
+    """Return one person's tokens, learned ones first and scans last, and which are present."""
+    features = table[person.rows[0]]
+    features[: len(network.slopes)] += person.values[0, :, None] * network.slopes
+    tokens = torch.cat([network.readout, features, network.scan_tokens(person)[0]])
+    return tokens, torch.cat(
+        [torch.ones(len(network.readout), dtype=torch.bool), person.present[0]]
+    )
+
+
+def _sums(
+    network: Network, tokens: Tensor, probe: Tensor, owner: Tensor, inputs: int
+) -> tuple[Tensor, Tensor]:
+    """Return what each input adds to attention's numerator, and to its denominator."""
+    scores = tokens @ probe
+    scores -= scores.max()
+    precise = scores.double() if scores.min() < -SINGLE_RANGE else scores
+    weights = precise.clamp(min=-DOUBLE_RANGE).exp()
+    # Weights that sum to 1 leave constants alone, so the biases and the residual go in here too.
+    values = weights[:, None] * (network.readout[0] + network.mix(network.value(tokens)))
+    sums = values.new_zeros(inputs, values.shape[1]).index_add_(0, owner, values)
+    return sums, weights.new_zeros(inputs).index_add_(0, owner, weights)

@@ -1,0 +1,157 @@
+"""The first screen: what was found, and what to distrust."""
+
+from collections.abc import Iterator
+
+from demdx.evaluation.flags import DEMENTIA_KNOWN
+from demdx.evaluation.questions import CAUSES, STAGES
+from demdx.evaluation.scored import INTERNAL_SETS
+from demdx.evaluation.subgroups import EVERY_SET
+from demdx.reports.charts import Chart, forest
+from demdx.reports.confounding import flagged
+from demdx.reports.contrasts import LEADING, macro
+from demdx.reports.results import Record, Results, Rows, auroc_limits, span, title
+
+FAIR_SLOPES = (0.8, 1.25)
+Point = tuple[str, str]  # A heading, and a sentence or two.
+
+
+def headline(results: Results) -> Iterator[Chart]:
+    points = {}
+    for model in results.models:
+        rows = results.shown(_by_label(results.metrics.where(set=results.sets[0], model=model)))
+        points[title(model)] = {f"{r.label} ({r.positives}/{r.negatives})": span(r) for r in rows}
+    if any(points.values()):
+        about = "Causes are among people with dementia. Each row names its positives and negatives"
+        name = results.set_title(results.sets[0])
+        yield forest(name, about, "AUROC, with 95% interval", points, 0.5, auroc_limits(points))
+
+
+def findings(results: Results) -> Iterator[Point]:
+    own = _own(results)
+    stages = results.shown(own.one(label=label, metric="auroc") for label in STAGES.labels)
+    listed = ", ".join(f"{_brief(row)} for {row.label}" for row in stages)
+    lacking = f"Not computed: no label has {results.minimum} people in each class."
+    yield "Stage", f"AUROC {listed}." if stages else lacking
+    row = macro(own, CAUSES)
+    yield (
+        "Cause, among people with dementia",
+        f"Macro AUROC {_brief(row)} over {row.labels}." if row else lacking,
+    )
+    keys = {"label": "micro_causes", "metric": "auroc", "set": results.sets[0]}
+    papers, cheap = (
+        own.one(**keys),
+        results.shortcuts("metrics").one(shortcut=DEMENTIA_KNOWN, **keys),
+    )
+    if papers and cheap:
+        yield (
+            "Cause, among everyone",
+            f"Scored as Xue et al. do, micro AUROC is {papers.value:.2f} over {papers.labels}."
+            f" Knowing only who has dementia scores {cheap.value:.2f}.",
+        )
+    yield from _elsewhere(results)
+    for model in results.models[1:2]:
+        keys = {"analysis": results.name, "reference_analysis": results.name, "model": model}
+        rows = results.comparisons.where(
+            set=results.sets[0], among="everyone", inputs="all", **keys
+        )
+        if gaps := _gaps(rows):
+            yield (
+                title(model),
+                f"Against {title(results.models[0])}, macro AUROC differs by {gaps}.",
+            )
+    hidden = results.probed(results.models[0], "missing_data")
+    if (rows := hidden.where(set=results.sets[0], removed="mri")).records:
+        gaps = _gaps(rows)
+        sentence = f"Hiding the scans of scanned people changes macro AUROC by {gaps}."
+        yield "MRI's added value", sentence if gaps else "Not computed: too few scanned people."
+
+
+def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
+    for shortcut, rows in flagged(results).by("shortcut").items():
+        places = "; ".join(
+            ", ".join(
+                f"{r.label} ({r.value:.2f} against {r.model_value:.2f})" for r in some.records
+            )
+            + _where(name)
+            for name, some in rows.by("set").items()
+        )
+        yield "A shortcut comes near the model", f"AUROC from {shortcut} alone: {places}."
+    yield from _design_doubts(results, scans_used)
+    areas = _by_label(_own(results))
+    if thin := [row.label for row in areas if results.obstacle(row)]:
+        reason = f"a class has fewer than {results.minimum} people, or the model lacks the label"
+        yield "Not judged", f"{', '.join(thin)}: {reason}."
+    if weak := [row.label for row in results.shown(areas) if row.low <= 0.5]:
+        yield "Not shown to beat chance", f"{', '.join(weak)}."
+    slopes = []
+    for name, rows in results.metrics.where(model=results.models[0]).by("set").items():
+        off = [
+            f"{row.label} ({row.value:.2f})"
+            for row in results.shown(_by_label(rows, "calibration_slope"))
+            if not (row.low <= 1 <= row.high or FAIR_SLOPES[0] <= row.value <= FAIR_SLOPES[1])
+        ]
+        if off:
+            slopes.append(", ".join(off) + _where(name))
+    if slopes:
+        yield "Miscalibrated", f"The calibration slope should be 1: {'; '.join(slopes)}."
+
+
+def _where(set_name: str) -> str:
+    return "" if set_name in INTERNAL_SETS else f" in {set_name}"
+
+
+def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
+    if not results.plan.overlap_ruled_out:
+        yield (
+            "Overlap between cohorts was not ruled out",
+            "Someone who is in two of them may have been both trained and tested on.",
+        )
+    if scans_used and results.plan.scans and results.study.mri.weights == "untrained":
+        yield "Untrained image encoder", "Its weights are random, so this is not what MRI can add."
+    if cautions := [variable.name for variable in results.plan.variables if variable.caution]:
+        yield (
+            "Flattering inputs",
+            f"These restate the diagnosis, the referral or the calendar: {', '.join(cautions)}.",
+        )
+    if results.analysis.people.visit == "xue":
+        yield (
+            "Visits were chosen by diagnosis",
+            "Cases are late, and converters never count as MCI.",
+        )
+    if set(results.sets) <= set(INTERNAL_SETS):
+        yield "No external cohort", "Nothing here says how the model does at another clinic."
+
+
+def _elsewhere(results: Results) -> Iterator[Point]:
+    sets = results.table("subgroups").where(set=EVERY_SET, model=results.models[0]).by("group")
+    for name in results.sets[1:]:
+        parts = []
+        for family in LEADING:
+            there, here = (macro(sets[one], family) for one in (name, results.sets[0]))
+            if there:
+                inside = f", against {here.value:.2f} internally" if here else ""
+                parts.append(f"{_brief(there)} over {there.labels}{inside}")
+        sentence = f"Macro AUROC {'; '.join(parts)}." if parts else "Not computed: too few people."
+        yield results.set_title(name), sentence
+
+
+def _own(results: Results) -> Rows:
+    return results.metrics.where(set=results.sets[0], model=results.models[0])
+
+
+def _by_label(rows: Rows, metric: str = "auroc") -> list[Record]:
+    found = (rows.one(label=label, metric=metric + f.suffix) for f in LEADING for label in f.labels)
+    return [row for row in found if row]
+
+
+def _brief(row: Record) -> str:
+    return f"{row.value:.2f} ({row.low:.2f}\N{EN DASH}{row.high:.2f})"
+
+
+def _gaps(rows: Rows) -> str:
+    return " and ".join(
+        f"{row.difference:+.3f} ({row.difference_low:+.3f} to {row.difference_high:+.3f})"
+        f" over {row.labels}"
+        for row in (macro(rows, family) for family in LEADING)
+        if row
+    )

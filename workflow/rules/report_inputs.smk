@@ -1,0 +1,56 @@
+# What the rules of report.smk read.
+
+from types import SimpleNamespace
+
+from demdx.evaluation.files import (
+    COMPARISONS,
+    RETRAINED_ON_SUBSETS,
+    SIMULATED_READERS,
+    EvaluationFiles,
+    files_of,
+)
+
+CHECKS = EvaluationFiles(FILES.folder)
+
+
+def analysis_uses_scans(folder):
+    return any(uses_scans(folder, model) for model in analysis_in[folder].models)
+
+
+def scan_checks(wildcards):
+    return [layout.QC] if analysis_uses_scans(wildcards.folder) else []
+
+
+def of_scan_model(function):
+    """Turn a function of a folder and a model into one of a folder, for a model that takes scans."""
+
+    def of_folder(wildcards):
+        for model in analysis_in[wildcards.folder].models:
+            if uses_scans(wildcards.folder, model):
+                return function(SimpleNamespace(folder=wildcards.folder, model=model))
+        return []
+
+    return of_folder
+
+
+def fitted_and_predicted(wildcards):
+    paths = []
+    for model in analysis_in[wildcards.folder].models:
+        paths += model_fits(SimpleNamespace(folder=wildcards.folder, model=model))
+        paths.append(AnalysisFiles(Path(wildcards.folder)).predictions(model))
+    return list(dict.fromkeys(paths))
+
+
+def compared_files(_):
+    for name, analysis in analyses.items():
+        files = files_of(name)
+        yield from (files.participants, files.plan, *map(files.predictions, analysis.models))
+        if RETRAINED_ON_SUBSETS in analysis.models:
+            yield from map(files.probes, analysis.models)
+
+
+def reported_files(_):
+    for name, analysis in analyses.items():
+        files = files_of(name)
+        yield from (files.participants, files.exclusions, files.plan, files.metrics)
+        yield from (files.evaluation, files.shortcuts, *map(files.probes, analysis.models))
