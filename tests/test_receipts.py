@@ -1,13 +1,16 @@
+import fcntl
 import json
 import os
+import re
+import time
 from pathlib import Path
 
 import pytest
-from commands import command
+from commands import command, start
 
 from demdx import fingerprints
 from demdx.fingerprints import code_hash, libraries
-from demdx.reruns.receipts import Changes, changes
+from demdx.reruns.receipts import Changes, changes, receipt_path
 from demdx.reruns.rule import Step
 
 COPY = """
@@ -49,6 +52,19 @@ def test_new_content_of_the_same_size_and_date_is_noticed(call):
 def test_an_output_that_is_cut_short_is_noticed(call):
     Path("results/out").write_text("on")
     assert changes(call) == Changes(outputs=("results/out",))
+
+
+@pytest.mark.skipif(not Path("/proc/locks").exists(), reason="needs Linux's /proc/locks")
+def test_a_job_waits_for_its_twin_from_a_killed_run(call):
+    twin = Path(receipt_path("results/out")).with_suffix(".lock").open("a")
+    fcntl.flock(twin, fcntl.LOCK_EX)
+    with start(Path(), "python", "-m", "demdx.step", "log", json.dumps(vars(call))) as job, twin:
+        waiting = re.compile(rf"-> FLOCK +ADVISORY +WRITE +{job.pid} ")
+        while job.poll() is None and not waiting.search(Path("/proc/locks").read_text()):
+            time.sleep(0.02)
+        assert job.poll() is None
+        Path("in").write_text("later")
+    assert Path("results/out").read_text() == "later"
 
 
 def test_a_stages_hash_covers_the_libraries_that_it_computes_with(monkeypatch):

@@ -12,7 +12,8 @@ import platform
 import resource
 import sys
 import typing
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -23,7 +24,7 @@ from demdx.errors import InputError
 from demdx.fingerprints import file_states
 from demdx.mri.programs import PassingError
 from demdx.mri.status import write_status
-from demdx.reruns.receipts import SCAN_TRIES, Call, Receipt, forget
+from demdx.reruns.receipts import SCAN_TRIES, Call, Receipt, forget, receipt_path
 
 log = logging.getLogger("demdx")
 
@@ -37,10 +38,7 @@ def run(log_file: str, call_json: str, *limits: str) -> int:
     A scan's job also gets its attempt, memory in MB and time in minutes as `limits`.
     """
     call = Call(**json.loads(call_json))
-    with Path(log_file).open("a") as lock:
-        with suppress(OSError):  # Wait for the same job of a run that was killed.
-            fcntl.flock(lock, fcntl.LOCK_EX)
-        lock.truncate(0)
+    with _alone(call):
         _start_log(log_file)
         log.debug("%s", call_json)
         forget(call.outputs[0])
@@ -49,6 +47,18 @@ def run(log_file: str, call_json: str, *limits: str) -> int:
         if problem := _attempt(call, log_file):
             _report(problem)
     return int(bool(problem))
+
+
+@contextmanager
+def _alone(call: Call) -> Iterator[None]:
+    """Wait for the same job of a run that was killed, which may still be writing."""
+    path = Path(receipt_path(call.outputs[0])).with_suffix(".lock")
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("a") as lock:
+        with suppress(OSError):  # Not every file system has locks.
+            fcntl.flock(lock, fcntl.LOCK_EX)
+        yield
+        path.unlink(missing_ok=True)
 
 
 def _attempt(call: Call, log_file: str) -> str | None:
@@ -116,7 +126,7 @@ def _invoke(call: Call) -> list[str]:
 
 
 def _start_log(log_file: str) -> None:
-    to_file = logging.FileHandler(log_file, encoding="utf-8")
+    to_file = logging.FileHandler(log_file, "w", encoding="utf-8")
     to_file.setFormatter(logging.Formatter("%(asctime)s %(message)s"))
     logging.basicConfig(handlers=[to_file])
     logging.captureWarnings(True)

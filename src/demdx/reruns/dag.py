@@ -4,6 +4,7 @@ Snakemake still plans and schedules. This is the only module that knows its inte
 """
 
 import fcntl
+from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 from typing import Any
@@ -120,15 +121,13 @@ class ExactDag(DAG):  # type: ignore[misc]
     def _clear_stale_lock(self) -> None:
         """Hold a lock that dies with this process. If nobody held it, Snakemake's is left over."""
         persistence = self.workflow.persistence
-        self._alive = (persistence.path / "demdx.lock").open("a")
-        try:
+        self._alive = (persistence.path / "demdx.lock").open("a+")
+        with suppress(OSError):  # Another run is alive, or the file system cannot tell.
             fcntl.flock(self._alive, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        except OSError:  # Another run is alive, or the file system cannot tell.
-            return
-        for lock in persistence.path.glob("locks/*.lock"):
-            lock.unlink()
-        if self.workflow.dryrun:
-            self._alive.close()
+            for lock in persistence.path.glob("locks/*.lock"):
+                lock.unlink()
+        with suppress(OSError):
+            fcntl.flock(self._alive, fcntl.LOCK_SH)
 
 
 def _is_step(job: Job) -> bool:
