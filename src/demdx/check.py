@@ -59,9 +59,13 @@ def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
             f"Analysis {name}: {len(result.participants):,} people, {len(plan.variables)} inputs, "
             f"{len(plan.scans):,} scans, {f'{plan.folds} folds' if plan.folds > 1 else 'one split'}"
         )
-        for kind, plural in (("person", "people"), ("scan", "scans")):
+        for kind, plural in (("person", "people"), ("scan", "scans"), ("row", "rows")):
             for reason, count in out.loc[out["kind"] == kind, "reason"].value_counts().items():
                 print(_wrapped(f"{count:,} {plural} left out: {reason}"))
+        for reason, items in out[out["kind"] == "input"].groupby("reason")["item"]:
+            print(_wrapped(f"Not inputs, {reason!s}: {_listed(items.tolist(), 8)}"))
+        if obstacle := result.obstacle():
+            raise InputError(f"The analysis {name} cannot be trained: {obstacle}.")
         if apart := sorted({v.base_name for v in plan.variables if v.base_name != v.name}):
             print(_wrapped(f"Kept apart by cohort, unless listed under `pool`: {_listed(apart)}"))
 

@@ -114,3 +114,50 @@ def test_who_is_tested_can_be_fixed(test):
     assert participants().query("split == 'test'")["participant_id"].tolist() == tested
     assert participants()["split"].value_counts()["validation"] == 23
     assert Plan.read(MAIN.plan).folds == 1
+
+
+def test_cohorts_that_share_only_common_values_are_not_taken_for_one():
+    mapping = (
+        "id: patient\nvariables: {SEX: sex}\nlabels: {DE: {column: dx, positive: 1, negative: 0}}"
+    )
+    for seed in range(5):
+        tables = [
+            clinic_table(n, seed + n).replace({"M": 1, "F": 2}).assign(dx=1) for n in (40, 36)
+        ]
+        cohorts = {
+            n: write_clinic(t, mapping=mapping, name=n) for n, t in zip("ab", tables, strict=True)
+        }
+        choose({"cohorts": cohorts})
+        assert len(participants()) == 76
+
+
+def test_a_shared_part_is_found_though_a_copy_lost_its_zeros():
+    table = clinic_table(160)
+    second = table.tail(100).assign(patient=lambda t: t["patient"].astype(int))
+    choose({"cohorts": {"a": write_clinic(table.head(100)), "b": write_clinic(second, name="b")}})
+    assert participants()["cohort"].value_counts().to_dict() == {"a": 100, "b": 60}
+
+
+def test_someone_fixed_for_testing_is_tested_under_any_of_their_names():
+    Path("links.csv").write_text("a,b\n0004,0009\n")
+    Path("tested.csv").write_text("cohort,participant_id\nb,0009\nb,0010\nb,9999\n")
+    config = {"cohorts": two_clinics(), "links": "links.csv", "split": {"test": "tested.csv"}}
+    choose(config)
+    tested = participants().query("split == 'test'")[["cohort", "participant_id"]]
+    assert tested.to_numpy().tolist() == [["a", "0004"], ["b", "0010"]]
+    assert pd.read_parquet(MAIN.exclusions).query("file == 'tested.csv'")["value"].tolist() == [
+        "9999"
+    ]
+    Path("links.csv").write_text("a,b\n4,0009\n")
+    with pytest.raises(InputError, match="line 2, column a: '4' is written 0004 in a"):
+        choose(config)
+
+
+def test_what_is_worked_out_from_a_labels_source_is_withheld_too():
+    mapping = """id: patient
+variables: {MOCATOTS: mmse, EDUC: {formula: 12}, NACCAGE: age}
+extra: {own: {doubled: {formula: 2 * mmse}}}
+labels: {DE: {formula: MOCATOTS < 24}}
+"""
+    choose({"cohorts": {"a": write_clinic(clinic_table(), mapping=mapping)}})
+    assert inputs() == {"EDUC", "NACCAGE"}

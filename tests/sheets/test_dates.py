@@ -29,7 +29,9 @@ def test_dates_come_back_in_any_spelling(some, spelling):
 def test_day_or_month_first_is_not_guessed():
     with pytest.raises(InputError, match=r"line 3, column seen: '01/02/2024' could be day-first"):
         dates(["03/03/2024", "01/02/2024"])
-    assert dates(["01/02/2024"], "dmy") == [dt.date(2024, 2, 1)]
+    with pytest.raises(InputError, match="year-first"):
+        dates(["20-01-15", "21-03-14"])
+    assert dates(["Sat 01/02/2024"], "dmy") == [dt.date(2024, 2, 1)]
     assert dates(["01/02/2024"], "mdy") == [dt.date(2024, 1, 2)]
 
 

@@ -20,8 +20,8 @@ def test_numbers_come_back_in_any_locale(cents, comma, grouped):
     ("texts", "expected"),
     [
         (["1,344", "0,5"], 1.344),
-        (["1,344", "0.5"], 1344),
-        (["1.344", "0,5"], 1344),
+        (["1,344", "0.5", "0.25", "7.5"], 1344),
+        (["1.344", "0,5", "0,25", "7,5"], 1344),
         (["1.344", "12"], 1.344),
         (["1 344", "12"], 1344),
         (["1.2E+3"], 1200),
@@ -32,7 +32,7 @@ def test_the_rest_of_the_table_settles_a_mark(texts, expected):
     assert read_number(texts[0], decimal_mark(texts)) == expected
 
 
-@pytest.mark.parametrize("texts", [["1,344", "12"], ["1.344", "0.5", "0,7"]])
+@pytest.mark.parametrize("texts", [["1,344", "12"], ["1.344", "0.5", "0,7"], ["1.344", "12,5"]])
 def test_a_mark_that_nothing_settles_is_refused(texts):
     with pytest.raises(AmbiguousNumberError):
         read_number(texts[0], decimal_mark(texts))

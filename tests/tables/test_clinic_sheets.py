@@ -5,6 +5,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.metrics import roc_auc_score
 from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, read_cohort, train, write_clinic
 
 from demdx.errors import InputError
@@ -82,6 +83,22 @@ def test_a_categorys_code_depends_on_its_text_alone():
     assert many["onset"].isna().tolist() == [False, False, True, False]
 
 
+def test_a_model_learns_from_a_text_category():
+    table = clinic_table(100)
+    table["onset"] = table["dx"].map({"control": "none", "AD": "memory", "FTD": "conduct"})
+    cohort = write_clinic(table, mapping=with_extras("{onset: {kind: category}}"))
+    config = {
+        "inputs": {"only": ["own"]},
+        "evaluation": {"folds": 1},
+        "transformer": {"epochs": 60},
+    }
+    train(choose({"cohorts": {"x": cohort}} | config))
+    scored = pd.read_parquet(MAIN.predictions("transformer")).merge(
+        pd.read_parquet(MAIN.participants)
+    )
+    assert roc_auc_score(scored["label_AD"], scored["p_AD"]) == 1
+
+
 def test_ds004504_trains_through_a_short_mapping(shared):
     mapping = Path(__file__).parents[2] / "config/examples/ds004504.yaml"
     assert len(mapping.read_text().splitlines()) < 15
@@ -90,3 +107,38 @@ def test_ds004504_trains_through_a_short_mapping(shared):
     metrics = pd.read_parquet(MAIN.metrics).set_index(["label", "metric"])
     assert metrics.loc[("AD", "auroc_given_dementia"), ["n", "positives"]].tolist() == [59, 36]
     assert metrics.loc[("DE", "auroc"), "value"] > 0.9  # Every control has an MMSE of 30.
+
+
+def test_undated_visits_need_an_order():
+    table = pd.DataFrame({"id": "a", "when": ["1 year", "6 months"], "score": [20, 25]})
+    mapping = "id: id\nvariables: {NACCMMSE: score}\nvisit: "
+    with pytest.raises(InputError, match="their order is unknown"):
+        read_cohort(write_clinic(table, mapping=mapping + "when"))
+    cohort = write_clinic(table, mapping=mapping + "{column: when, order: [6 months, 1 year]}")
+    assert read_cohort(cohort).visits["NACCMMSE"].tolist() == [25, 20]
+
+
+def test_a_joined_row_that_gives_way_is_listed_and_a_second_diagnosis_stops():
+    Path("lab.csv").write_text("patient,on,tau,dx\n0000,2020-01-14,500,\n0000,2020-01-20,900,\n")
+    join = """join:
+  - {file: lab.csv, date: 'on', within: 30, extra: {csf: [tau]},
+     labels: {DE: {column: dx, positive: AD, negative: control}}}
+"""
+    cohort = write_clinic(clinic_table(1), mapping=CLINIC_MAPPING + join)
+    result = read_cohort(cohort)
+    assert (result.visits["tau"].tolist(), result.exclusions["line"].tolist()) == ([500], [3])
+    Path("lab.csv").write_text("patient,on,tau,dx\n0000,2020-01-14,500,AD\n")
+    with pytest.raises(InputError, match=r"lab.csv, line 2: .* a different diagnosis"):
+        read_cohort(cohort)
+
+
+@pytest.mark.parametrize(
+    ("more", "message"),
+    [
+        ("extra: {a: [age]}", "'extra' on line 7 comes again"),
+        ("where: {sex: X}", "no row whose sex"),
+    ],
+)
+def test_a_mapping_that_would_lose_data_is_refused(more, message):
+    with pytest.raises(InputError, match=message):
+        read_cohort(write_clinic(clinic_table(), mapping=CLINIC_MAPPING + more))

@@ -13,6 +13,7 @@ from demdx.models.interface import People
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans
 from demdx.selection.plan import Plan
+from demdx.tables.categories import as_numbers
 from demdx.tables.task import DIAGNOSIS
 
 
@@ -61,5 +62,5 @@ def _people(table: pd.DataFrame, plan: Plan, good_scans: Collection[str]) -> Peo
         if scan in good_scans:
             embeddings[row].append(ScanFiles(scan).embedding)
     labels = pd.DataFrame({label: table[f"label_{label}"] for label in DIAGNOSIS.labels})
-    inputs = table[[variable.name for variable in plan.variables]]
+    inputs = as_numbers(table[[variable.name for variable in plan.variables]])
     return People(DIAGNOSIS, plan.variables, inputs, labels, embeddings)

@@ -1,7 +1,6 @@
 """People who are in more than one cohort. Identifiers are unique only within a cohort."""
 
 import itertools
-from collections.abc import Collection, Iterator
 from pathlib import Path
 
 import numpy as np
@@ -9,87 +8,87 @@ import pandas as pd
 
 from demdx.errors import InputError
 from demdx.selection.cohorts import Cohort
+from demdx.selection.named import Person, Roster, loosely
 from demdx.sheets.header import find_header
-from demdx.sheets.names import fold, identifier
-from demdx.sheets.numbers import is_gap
+from demdx.sheets.names import fold
 from demdx.sheets.sheet import read_sheet
 
-Person = tuple[str, str]  # Cohort and identifier.
-
-# How many values two visits must share, with none that differs, to be taken for copies.
-ENOUGH_FOR_AN_EXPORT, ENOUGH_FOR_A_PERSON = 2, 12
+# How unlikely two visits' agreement is by chance, as minus the log of its probability.
+TELLING, DECISIVE = 3.0, 12.0
 
 
-def same_people(cohorts: dict[str, Cohort], links: Path | None) -> list[set[Person]]:
+def same_people(
+    cohorts: dict[str, Cohort], links: Path | None, roster: Roster
+) -> list[set[Person]]:
     """Group the records that `links` or identical visits show to be one person's."""
-    linked = _linked(links, cohorts) if links else []
+    linked = _linked(links, list(cohorts), roster) if links else []
     pairs = [pair for people in linked for pair in itertools.pairwise(people)]
-    for names in itertools.combinations(sorted(cohorts), 2):
-        pairs += _copies(names, cohorts, {person for people in linked for person in people})
+    declared = {person for people in linked for person in people}
+    for one, other in itertools.combinations(sorted(cohorts), 2):
+        copies = [((one, a), (other, b)) for a, b in _copies(cohorts[one], cohorts[other])]
+        fewest = min(cohorts[name].visits["participant_id"].nunique() for name in (one, other))
+        if sum(first not in declared for first, _ in copies) > max(2, fewest / 2):
+            raise InputError(
+                f"The cohorts {one} and {other} hold the same people, so a model would be tested "
+                "on those whom it learnt from. Remove one of them, or list its people in `links`."
+            )
+        pairs += copies
     groups: dict[Person, set[Person]] = {}
-    for one, other in pairs:
-        group = groups.get(one, {one}) | groups.get(other, {other})
+    for first, second in pairs:
+        group = groups.get(first, {first}) | groups.get(second, {second})
         groups |= dict.fromkeys(group, group)
     return list({id(group): group for group in groups.values()}.values())
 
 
-def _linked(path: Path, cohorts: Collection[str]) -> list[list[Person]]:
+def _linked(path: Path, cohorts: list[str], roster: Roster) -> list[list[Person]]:
     """Read a table with a column for each cohort, and a row for each person who is in several."""
-    header = find_header(path, list(cohorts))
+    header = find_header(path, cohorts)
     names = [name for name in cohorts if name not in header.lacking]
     if len(names) < 2:
         raise InputError(f"{path} needs a column for two or more of {', '.join(cohorts)}.")
     sheet = read_sheet(header, set(map(fold, names)).__contains__)
-    columns = [sheet[name].spread(sheet[name].texts, object) for name in names]
     return [
-        [
-            (name, identifier(text))
-            for name, text in zip(names, row, strict=True)
-            if not is_gap(text)
-        ]
-        for row in zip(*columns, strict=True)
+        [person for name in names for person in roster.find(sheet, row, name, [name])]
+        for row in range(len(sheet.lines))
     ]
 
 
-def _copies(
-    names: tuple[str, str], cohorts: dict[str, Cohort], linked: set[Person]
-) -> Iterator[tuple[Person, Person]]:
-    """Pair the people who have one identifier and an identical visit in both cohorts.
+def _copies(one: Cohort, other: Cohort) -> set[tuple[str, str]]:
+    """Pair the people with a visit that is the same in both cohorts, by more than chance.
 
-    If most do, or the tables differ in their identifiers alone, they are one export: an error.
+    Visits are compared where the identifiers match, or else row by row, for a renamed copy.
     """
-    one, other = (cohorts[name] for name in names)
     shared = [v.name for v in one.variables if v in other.variables and v.group != "follow_up"]
-    keys = ["participant_id", "visit_date", "day"]
-    pairs = one.visits[keys].reset_index().merge(other.visits[keys].reset_index(), on=keys[0])
-    at_once = (pairs["visit_date_x"] == pairs["visit_date_y"]) | (
-        pairs[["visit_date_x", "visit_date_y"]].isna().any(axis=1)
-        & (pairs["day_x"].fillna(0) == pairs["day_y"].fillna(0))
-    )
-    pairs = pairs[at_once]
-    agreeing, differing = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
-    for name in [*shared, "label_NC", "label_DE"]:
-        mine = one.visits[name].to_numpy()[pairs["index_x"]]
-        theirs = other.visits[name].to_numpy()[pairs["index_y"]]
-        known = pd.notna(mine) & pd.notna(theirs)
-        agreeing += known & (name in shared)
-        differing |= known & (mine != theirs)
-    matched = pairs["participant_id"][~differing & (agreeing >= ENOUGH_FOR_AN_EXPORT)]
-    unlinked = {person for person in matched if (names[0], person) not in linked}
-    fewest = min(cohort.visits["participant_id"].nunique() for cohort in (one, other))
-    if len(unlinked) > max(2, fewest / 2) or (not len(matched) and _renamed(one, other, shared)):
-        raise InputError(
-            f"The cohorts {names[0]} and {names[1]} hold the same people, so a model would be "
-            "tested on those whom it learnt from. Remove one of them."
+    keys = [
+        pd.DataFrame({"id": visits["participant_id"].map(loosely), "row": visits.index})
+        for visits in (one.visits, other.visits)
+    ]
+    pairs = keys[0].merge(keys[1], on="id")
+    if pairs.empty and len(keys[0]) == len(keys[1]):
+        pairs = keys[0].merge(keys[1], left_index=True, right_index=True)
+    rows = pairs["row_x"].to_numpy(), pairs["row_y"].to_numpy()
+    dated = all(cohort.visits["visit_date"].notna().any() for cohort in (one, other))
+    surprise, differs = np.zeros(len(pairs)), np.zeros(len(pairs), bool)
+    for name in ["visit_date" if dated else "day", *shared, "label_NC", "label_DE"]:
+        mine, theirs = (
+            c.visits[name].to_numpy()[at] for c, at in zip((one, other), rows, strict=True)
         )
-    for person in set(pairs["participant_id"][~differing & (agreeing >= ENOUGH_FOR_A_PERSON)]):
-        yield (names[0], person), (names[1], person)
-
-
-def _renamed(one: Cohort, other: Cohort, shared: list[str]) -> bool:
-    if len(one.visits) != len(other.visits) or len(one.visits) < 10 or len(shared) < 2:
-        return False
-    first, second = (
-        pd.util.hash_pandas_object(c.visits[shared], index=False) for c in (one, other)
+        known = pd.notna(mine) & pd.notna(theirs)
+        differs |= known & (mine != theirs)
+        if name in ("visit_date", "day"):
+            comparable = ~differs
+        if not name.startswith("label_"):
+            chances = pd.concat([one.visits[name], other.visits[name]]).value_counts(normalize=True)
+            surprise[known] -= np.log(chances.loc[mine[known]].to_numpy())
+        if differs.all():
+            return set()
+    telling = comparable & (surprise >= TELLING)
+    matched = telling & ~differs
+    # When nearly all agree, the identifiers are the same people's. Otherwise each must be proved.
+    if matched.sum() <= max(2, 0.8 * telling.sum()):
+        matched &= surprise >= DECISIVE
+    ids = (
+        c.visits["participant_id"].to_numpy()[at[matched]]
+        for c, at in zip((one, other), rows, strict=True)
     )
-    return sorted(first) == sorted(second)
+    return set(zip(*ids, strict=True))

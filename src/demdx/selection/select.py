@@ -12,10 +12,11 @@ from demdx.errors import InputError
 from demdx.mri.manifest import Scan, read_scans
 from demdx.selection.cohorts import PERSON, Cohort, pool_cohorts
 from demdx.selection.inputs import MRI, InputSettings
-from demdx.selection.overlap import Person, same_people
-from demdx.selection.plan import Plan
+from demdx.selection.named import Person, Roster
+from demdx.selection.overlap import same_people
+from demdx.selection.plan import Plan, part_count
 from demdx.selection.settings import PeopleSettings, Sharing
-from demdx.selection.split import assign_folds
+from demdx.selection.split import assign_folds, fixed_test
 from demdx.selection.visits import choose_people, pair_scans
 from demdx.storage import write_table
 from demdx.tables.dictionary import Variable
@@ -24,7 +25,7 @@ from demdx.tables.labels import is_diagnosed
 
 log = logging.getLogger(__name__)
 
-WORKING_COLUMNS = ["scanned", "inputs_known", "external", "recorded_in"]
+WORKING_COLUMNS = ["_scanned", "_inputs_known", "_external", "_recorded_in", "_tested"]
 NOTHING_SHARED = Sharing()
 
 
@@ -33,6 +34,16 @@ class Selection:
     participants: pd.DataFrame
     exclusions: pd.DataFrame
     plan: Plan
+
+    def obstacle(self) -> str | None:
+        """Say why no model could be trained, if none could."""
+        if not self.plan.variables and not self.plan.scans:
+            return "it has no inputs. Check `inputs`"
+        if not self.plan.training_people:
+            return "every cohort is external"
+        if self.participants["fold"].nunique() < part_count(self.plan.folds):
+            return "some folds have nobody in them. Check `evaluation.folds` and `split`"
+        return None
 
 
 def select(
@@ -70,11 +81,14 @@ class Pool:
         self.cohorts, self.scans, self.sharing = cohorts, scans, sharing
         visits, self.variables = pool_cohorts(cohorts, sharing.pool)
         self.pairs = pair_scans(visits, scans)
+        self.roster = Roster(visits)
+        groups = same_people(cohorts, sharing.links, self.roster)
         marks = {
-            "scanned": visits.index.isin(self.pairs.loc[self.pairs["counts"], "row"]),
-            "inputs_known": _inputs_known(visits, self.variables),
-            "external": visits["cohort"].map(roles) == "external",
-            "recorded_in": _recorded_in(visits, same_people(cohorts, sharing.links), roles),
+            "_scanned": visits.index.isin(self.pairs.loc[self.pairs["counts"], "row"]),
+            "_inputs_known": _inputs_known(visits, self.variables),
+            "_external": visits["cohort"].map(roles) == "external",
+            "_recorded_in": _recorded_in(visits, groups, roles),
+            "_tested": fixed_test(visits, sharing.split, groups, self.roster),
         }
         self.visits = pd.concat([visits, pd.DataFrame(marks)], axis=1)
 
@@ -82,8 +96,8 @@ class Pool:
         """Give everyone who could be trained on a fold, the same in every analysis."""
         included, _ = choose_people(self.visits, main)
         diagnosed, _ = choose_people(self.visits, PeopleSettings(visit=main.visit))
-        people = self.visits.loc[diagnosed[~self.visits.loc[diagnosed, "external"]]].copy()
-        people["main"] = people.index.isin(included)
+        people = self.visits.loc[diagnosed[~self.visits.loc[diagnosed, "_external"]]].copy()
+        people["_main"] = people.index.isin(included)
         fold, folds = assign_folds(people, self.sharing.split, folds, seed)
         return people[PERSON].assign(fold=fold.astype("Int64")), folds
 
@@ -112,6 +126,7 @@ class Pool:
             left_out("person", reasons, **self.visits.loc[reasons.index, PERSON]),
             *(cohort.exclusions.assign(cohort=name) for name, cohort in self.cohorts.items()),
             self._scans_left_out(pairs, inputs),
+            self.roster.exclusions(),
             *inputs_out,
         ]
         return Selection(table, gather(exclusions), plan)
@@ -176,6 +191,8 @@ def _recorded_in(
 
     An external cohort keeps its people, so that they are never trained on; else the first by name.
     """
+    if not groups:
+        return pd.Series(index=visits.index, dtype="str")
     diagnosed = set(visits.loc[is_diagnosed(visits), PERSON].itertuples(index=False, name=None))
     kept_in: dict[Person, str] = {}
     for group in groups:

@@ -4,7 +4,7 @@ import datetime as dt
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Discriminator, Field, Tag, model_validator
+from pydantic import BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
 
 from demdx.validation import Existing, Strict
 
@@ -14,7 +14,7 @@ class Condition(Strict):
 
     min: float | dt.date | None = None
     max: float | dt.date | None = None
-    values: list[float | str] | None = None
+    values: list[StrictBool | float | str] | None = None
 
     @model_validator(mode="after")
     def _not_empty(self) -> Self:

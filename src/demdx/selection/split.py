@@ -7,10 +7,10 @@ import pandas as pd
 
 from demdx.errors import InputError
 from demdx.selection.cohorts import PERSON
+from demdx.selection.named import Person, Roster
 from demdx.selection.plan import part_count
 from demdx.selection.settings import SplitSettings
 from demdx.selection.visits import meets
-from demdx.sheets.names import identifier
 from demdx.sheets.sheet import read_list
 from demdx.tables.labels import CAUSE_COLUMNS, STAGE_COLUMNS
 
@@ -22,19 +22,18 @@ def assign_folds(
 ) -> tuple["pd.Series[int]", int]:
     """Return everyone's fold, and the number of folds.
 
-    The people marked `main` decide the folds' sizes and balance; the others are fitted around them.
+    The people marked `_main` decide the folds' sizes and balance; others are fitted around them.
     """
     if folds is None:
-        folds = 5 if people["main"].sum() < CROSS_VALIDATE_UNDER and not split.is_single else 1
-    tested = _fixed_test(people, split)
+        folds = 5 if people["_main"].sum() < CROSS_VALIDATE_UNDER and not split.is_single else 1
     first = int(split.test is not None)
-    parts, rest = part_count(folds) - first, people[~tested]
+    parts, rest = part_count(folds) - first, people[~people["_tested"]]
     if split.by == "person":
-        groups = [group for _, group in rest.groupby("main")]
+        groups = [group for _, group in rest.groupby("_main")]
         fold = pd.concat([pd.Series(dtype=int), *(deal_folds(g, parts, seed) for g in groups)])
     else:
         column = {"site": "site", "date": "visit_date"}[split.by]
-        if len(unknown := rest[rest.reindex(columns=[column])[column].isna() & rest["main"]]):
+        if len(unknown := rest[rest.reindex(columns=[column])[column].isna() & rest["_main"]]):
             raise InputError(
                 f"`split.by` is {split.by}, but {len(unknown)} people have none, such as "
                 f"{unknown['participant_id'].iloc[0]} in {unknown['cohort'].iloc[0]}. Map it, or "
@@ -51,7 +50,7 @@ def deal_folds(people: pd.DataFrame, parts: int, seed: int) -> "pd.Series[int]":
     evenly to within one person, and the order of the rows plays no part.
     """
     causes = people[CAUSE_COLUMNS].sum().sort_values(kind="stable").index
-    strata = people[["cohort", *STAGE_COLUMNS, "scanned", *causes]]
+    strata = people[["cohort", *STAGE_COLUMNS, "_scanned", *causes]]
     lots = [
         hashlib.sha256(f"{seed}\n{cohort}\n{person}".encode()).hexdigest()
         for cohort, person in zip(people["cohort"], people["participant_id"], strict=True)
@@ -63,7 +62,7 @@ def deal_folds(people: pd.DataFrame, parts: int, seed: int) -> "pd.Series[int]":
 def _by_site(people: pd.DataFrame, parts: int) -> "pd.Series[int]":
     """Give each site, from the largest, to the fold that is smallest so far."""
     site = people["cohort"] + "\n" + people["site"].fillna("")
-    sizes = people["main"].groupby(site).sum().sort_values(ascending=False, kind="stable")
+    sizes = people["_main"].groupby(site).sum().sort_values(ascending=False, kind="stable")
     if (sizes > 0).sum() < parts:
         raise InputError(
             f"`split.by` is site, but {(sizes > 0).sum()} sites cannot fill {parts} folds. Set "
@@ -78,32 +77,29 @@ def _by_site(people: pd.DataFrame, parts: int) -> "pd.Series[int]":
 
 def _by_date(people: pd.DataFrame, parts: int) -> "pd.Series[int]":
     """Cut time into parts of equal size. Fold 0 is the latest, and a date is never cut."""
-    dates = np.sort(people.loc[people["main"], "visit_date"].to_numpy())
+    dates = np.sort(people.loc[people["_main"], "visit_date"].to_numpy())
     later = len(dates) - np.searchsorted(dates, people["visit_date"].to_numpy(), side="right")
     folds = pd.Series(later * parts // max(len(dates), 1), people.index).astype(int)
     return folds.clip(upper=parts - 1)
 
 
-def _fixed_test(people: pd.DataFrame, split: SplitSettings) -> "pd.Series[bool]":
+def fixed_test(
+    visits: pd.DataFrame, split: SplitSettings, same_people: list[set[Person]], roster: Roster
+) -> "pd.Series[bool]":
+    """Mark the visits of everyone whom `split.test` picks by any visit, in any cohort."""
     if split.test is None:
-        return pd.Series(False, people.index)
+        return pd.Series(False, visits.index)
     if isinstance(split.test, dict):
-        marks = [meets(people, column, one, "split.test") for column, one in split.test.items()]
-        tested = pd.concat(marks, axis=1).all(axis=1)
+        marks = [meets(visits, column, one, "split.test") for column, one in split.test.items()]
+        picked = visits.loc[pd.concat(marks, axis=1).all(axis=1), PERSON]
+        tested = set(picked.itertuples(index=False, name=None))
     else:
-        sheet = read_list(split.test, ["participant_id"], ["cohort"])
-        keys = [key for key in PERSON if key in sheet]
-        listed = [
-            sheet[key].spread(list(map(identifier, sheet[key].texts)), object) for key in keys
-        ]
-        tested = pd.Series(
-            pd.MultiIndex.from_frame(people[keys]).isin(list(zip(*listed, strict=True))),
-            people.index,
-        )
-        if len(twice := people.loc[tested, keys][people.loc[tested].duplicated(keys)]):
-            raise InputError(
-                f"{split.test}: {twice.iloc[0, -1]!s} is in two cohorts. Add a `cohort` column."
-            )
-    if not (tested & people["main"]).any():
+        sheet, tested = read_list(split.test, ["participant_id"], ["cohort"]), set()
+        every = visits["cohort"].unique().tolist()
+        for row in range(len(sheet.lines)):
+            cohorts = [sheet["cohort"].text(row)] if "cohort" in sheet else every
+            tested.update(roster.find(sheet, row, "participant_id", cohorts))
+    if not tested:
         raise InputError("`split.test` matches nobody who is in the study. Check it.")
-    return tested
+    tested.update(*(group for group in same_people if group & tested))
+    return pd.Series(pd.MultiIndex.from_frame(visits[PERSON]).isin(tested), visits.index)

@@ -13,6 +13,7 @@ from demdx.tables.labels import is_diagnosed
 from demdx.validation import suggest
 
 SIX_MONTHS = 183  # days
+WORDS = {True: ["yes", "true", "on"], False: ["no", "false", "off"]}
 
 
 def pair_scans(visits: pd.DataFrame, scans: Sequence[Scan]) -> pd.DataFrame:
@@ -39,21 +40,21 @@ def choose_people(
 ) -> tuple[pd.Index, "pd.Series[str]"]:
     """Return the chosen rows of `visits`, and for one row of everyone else, why they are out.
 
-    `visits` is in order of person and time, with `scanned`, `inputs_known` and `recorded_in`.
+    `visits` is in order of person and time, with `_scanned`, `_inputs_known` and `_recorded_in`.
     """
-    usable = is_diagnosed(visits) & visits["recorded_in"].isna()
-    order = visits.loc[usable, [*PERSON, "label_DE", "scanned", "inputs_known"]]
+    usable = is_diagnosed(visits) & visits["_recorded_in"].isna()
+    order = visits.loc[usable, [*PERSON, "label_DE", "_scanned", "_inputs_known"]]
     dated = visits[["visit_date", "day"]].notna().any(axis=1)
-    order = order.assign(dementia=order["label_DE"] == 1, dated=dated)
+    order = order.assign(dementia=order["label_DE"] == 1, dated=dated[usable])
     order["late"], order["early"] = order.index, -order.index.to_numpy()
     priorities = {
-        "first": ["scanned", "dated", "early"],
-        "last": ["scanned", "dated", "late"],
-        "xue": ["dementia", "scanned", "inputs_known", "dated", "late"],
+        "first": ["_scanned", "dated", "early"],
+        "last": ["_scanned", "dated", "late"],
+        "xue": ["dementia", "_scanned", "_inputs_known", "dated", "late"],
     }[settings.visit]
     chosen = order.sort_values(priorities).drop_duplicates(PERSON, keep="last").index.sort_values()
     everyone = pd.concat([visits.loc[chosen, PERSON], visits[PERSON]]).drop_duplicates()
-    elsewhere = visits.loc[everyone.index.difference(chosen), "recorded_in"]
+    elsewhere = visits.loc[everyone.index.difference(chosen), "_recorded_in"]
     reasons = ("the same person is in " + elsewhere).fillna(
         "no visit with a diagnosis of normal cognition, MCI or dementia"
     )
@@ -75,6 +76,8 @@ def meets(
     values = visits[column]
 
     def typed(limit: object) -> "pd.Series[float]":
+        if values.dtype.kind == "M" and isinstance(limit, float):
+            raise TypeError  # A year alone would be read as a moment in 1970.
         return pd.Series(limit, values.index).astype(values.dtype)
 
     try:
@@ -84,14 +87,19 @@ def meets(
         if condition.max is not None:
             passes &= values <= typed(condition.max)
         if condition.values and values.dtype.kind == "O":
-            keys = {code_key(str(value)) for value in condition.values}
+            # YAML reads yes and no as true and false.
+            spelt = [
+                WORDS[one] if isinstance(one, bool) else [str(one)] for one in condition.values
+            ]
+            keys = {code_key(word) for words in spelt for word in words}
             passes &= values.isin(
                 [text for text in values.dropna().unique() if code_key(text) in keys]
             )
         elif condition.values:
             passes &= values.isin(pd.Series(condition.values).astype(values.dtype))
     except (TypeError, ValueError):
+        kind = {"M": "dates such as 2021-01-31", "O": "text"}.get(values.dtype.kind, "numbers")
         raise InputError(
-            f"`{setting}`: {column} holds {values.dtype}, so it cannot be {condition}."
+            f"`{setting}`: {column} holds {kind}, so it cannot be {condition}."
         ) from None
     return passes

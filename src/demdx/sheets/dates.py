@@ -13,6 +13,8 @@ from demdx.sheets.sheet import Cells, Sheet
 
 _TIME = r"(?:[ T,]+\d{1,2}:\d\d.*)?"
 _NUMERIC = re.compile(rf"(\d{{1,4}})[-/. ] ?(\d\d?)[-/. ] ?(\d{{1,4}})\.?{_TIME}")
+_ALL_SHORT = re.compile(r"\d\d-\d\d-\d\d\b")
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*\W+", re.IGNORECASE)
 _MONTH = re.compile(r"^(\d\d?|[A-Za-z]{3})[-/. ](\d{4}|\d\d)$")
 _COMPACT = re.compile(r"(\d{4})(\d\d)(\d\d)(?:\.0|T?\d{6}Z?)?")
 _SERIAL = re.compile(r"([2-5]\d{4})(?:[.,]\d+)?")  # A spreadsheet's count of days, 1954 to 2064.
@@ -32,20 +34,20 @@ def read_dates(sheet: Sheet, cells: Cells, order: str | None, remedy: str) -> ND
             if not date and (_date(text, "dmy") or _date(text, "mdy")):
                 raise sheet.fault(cells, number, f"is not in the expected order, {order}. {remedy}")
         return cells.spread(dates, "datetime64[D]")
-    readings = [[_date(text, each) for text in cells.texts] for each in ("dmy", "mdy")]
-    # An order is ruled out by a date that only the other one can read.
+    orders = ["dmy", "mdy", *(["ymd"] if any(map(_ALL_SHORT.match, cells.texts)) else [])]
+    readings = [[_date(text, each) for text in cells.texts] for each in orders]
+    options = [set(dates) for dates in zip(*readings, strict=True)]
+    # An order is ruled out by a date that only another can read.
     standing = [
-        mine
-        for mine, other in zip(readings, reversed(readings), strict=True)
-        if all(date or not theirs for date, theirs in zip(mine, other, strict=True))
+        dates
+        for dates in readings
+        if all(date or option == {None} for date, option in zip(dates, options, strict=True))
     ]
-    if len(standing) != 1:
-        for number, (first, second) in enumerate(zip(*readings, strict=True)):
-            if first != second:
-                problem = "could be day-first or month-first"
-                if not standing:
-                    problem = "is in a column that mixes day-first and month-first dates"
-                raise sheet.fault(cells, number, f"{problem}. {remedy}")
+    for number, option in enumerate(options):
+        if len({dates[number] for dates in standing} if standing else option) > 1:
+            problem = "could be day-first or month-first" + ", or year-first" * ("ymd" in orders)
+            problem = problem if standing else "is in a column that mixes orders of day and month"
+            raise sheet.fault(cells, number, f"{problem}. {remedy}")
     return cells.spread(standing[0], "datetime64[D]")
 
 
@@ -59,7 +61,7 @@ def not_dates(cells: Cells, dates: NDArray[Any]) -> NDArray[np.bool_]:
 
 def _date(text: str, order: str) -> dt.date | None:
     try:
-        date = _spelt(text, order)
+        date = _spelt(_WEEKDAY.sub("", text), order)
     except (ValueError, OverflowError):
         return None
     return date if date and 1900 <= date.year <= 2100 else None

@@ -1,5 +1,6 @@
 """Finding a table's header, and with it the separator, by the columns that the caller needs."""
 
+import contextlib
 import csv
 import io
 import itertools
@@ -104,14 +105,16 @@ def _header(path: TableFile, text: bytes, needed: Sequence[str]) -> Header:
     ).best()
     if guess is None:
         raise InputError(f"{path} is not a text table or a workbook. Unpack it, or save it as CSV.")
-    lines = re.split(r"\r\n|\r|\n", str(guess), maxsplit=HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]
-    headers = []
-    for (number, line), separator in itertools.product(enumerate(lines, 1), SEPARATORS):
-        cells = next(csv.reader([line[: csv.field_size_limit()]], delimiter=separator))
-        names = [cell.strip().strip('"') for cell in cells]
-        present = {fold(name) for name in names}
-        lacking = [name for name in needed if fold(name) not in present]
-        headers.append(Header(path, names, lacking, number, separator, guess.encoding))
-        if not lacking and len(names) > 1:
-            break
+    headers = [Header(path, [], list(needed), 1, ",", guess.encoding)]
+    for separator in SEPARATORS:
+        records = csv.reader(io.StringIO(str(guess), newline=""), delimiter=separator)
+        with contextlib.suppress(csv.Error):  # With the wrong separator, a cell may be endless.
+            for cells in itertools.islice(records, HEADER_WITHIN_LINES):
+                names = [cell.strip().strip('"') for cell in cells]
+                present = set(map(fold, names))
+                lacking = [name for name in needed if fold(name) not in present]
+                line = records.line_num
+                headers.append(Header(path, names, lacking, line, separator, guess.encoding))
+                if not lacking and len(names) > 1:
+                    return headers[-1]
     return min(headers, key=lambda header: (len(header.lacking), -len(header.names)))

@@ -3,6 +3,7 @@
 import math
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Container, Iterable
 from functools import lru_cache
 
@@ -26,18 +27,22 @@ def is_gap(text: str) -> bool:
     return text.casefold() in GAPS
 
 
-def decimal_mark(texts: Iterable[str]) -> str | None:
-    """Return the decimal mark that a table's numbers show, or None if they leave it open."""
-    shown: set[str] = set()
-    commas = False
-    for text in (text.lstrip(_BEYOND) for text in texts):
-        commas = commas or ("," in text and bool(_EITHER_WAY.fullmatch(text)))
-        if "." in text or "," in text:
-            marks = [mark for mark in ".," if not math.isnan(_read(text, mark))]
-            shown.update(marks if len(marks) == 1 else ())
-    if len(shown) == 1:
-        return shown.pop()
-    return None if shown or commas else "."
+def decimal_mark(texts: Iterable[str], separator: str = ",") -> str | None:
+    """Return the decimal mark that a table's distinct numbers show, or None if they leave it open.
+
+    To read 1.344 as a thousand and more takes several clear numbers, since one may be a slip.
+    """
+    clear, unclear = Counter[str](), set[str]()
+    for text in (text.lstrip(_BEYOND) for text in texts if "." in text or "," in text):
+        marks = [mark for mark in ".," if not math.isnan(_read(text, mark))]
+        if len(marks) == 1:
+            clear[marks[0]] += 1
+        elif marks:
+            unclear.add(text[-4])
+    for mark, other in _OTHER.items():
+        if clear[mark] > 4 * clear[other] and (clear[mark] >= 3 or other not in unclear):
+            return mark
+    return None if clear or "," in unclear or separator == ";" else "."
 
 
 def read_number(text: str, decimal: str | None) -> float:

@@ -1,9 +1,10 @@
 """From a file to columns of text."""
 
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from demdx.sheets.files import TableFile
 from demdx.sheets.header import Header
 from demdx.sheets.header import find_header as find_header
 from demdx.sheets.names import fold
+from demdx.sheets.quotes import refuse_stray_quotes
 
 
 class NoRowsError(InputError):
@@ -55,6 +57,7 @@ class Sheet:
     path: TableFile
     columns: dict[str, Cells]  # By folded name.
     lines: NDArray[np.intp]  # Each row's line in the file.
+    separator: str = ","
 
     def __contains__(self, name: str) -> bool:
         return fold(name) in self.columns
@@ -64,7 +67,7 @@ class Sheet:
 
     def take(self, rows: NDArray[Any]) -> "Sheet":
         columns = {key: cells.take(rows) for key, cells in self.columns.items()}
-        return Sheet(self.path, columns, self.lines[rows])
+        return replace(self, columns=columns, lines=self.lines[rows])
 
     def fault(self, cells: Cells, text: int, problem: str) -> InputError:
         """Make the error for the first row that holds distinct text number `text`."""
@@ -92,14 +95,16 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
     folded = [fold(name) for name in names]
     for name, key in zip(names, folded, strict=True):
         if folded.count(key) > 1:
-            raise InputError(f"{header.path} has two columns called {name}. Rename one.")
+            twin = names[folded.index(key, folded.index(key) + 1)]
+            raise InputError(f"{header.path} has two columns called {name} and {twin}. Rename one.")
     columns, skipped = _parse(header, places)
     keep = ~(_all_cells(columns, lambda _: "") | _all_cells(columns, lambda cells: cells.name))
+    refuse_stray_quotes(header, len(keep) + len(skipped))
     if not keep.any():
         raise NoRowsError(f"{header.path} has no rows under its header.")
     lines = np.arange(len(keep) + len(skipped)) + header.line + 1
     lines = np.setdiff1d(lines, skipped, assume_unique=True)
-    sheet = Sheet(header.path, dict(zip(folded, columns, strict=True)), lines)
+    sheet = Sheet(header.path, dict(zip(folded, columns, strict=True)), lines, header.separator)
     return sheet if keep.all() else sheet.take(keep)
 
 
@@ -132,7 +137,8 @@ def _parse(header: Header, places: list[int]) -> tuple[list[Cells], list[int]]:
                 f"has {row.expected_columns}. The file may be cut off, or a cell may hold an "
                 f"unquoted {header.separator!r}. Mend or remove that line."
             ) from None
-        raise InputError(f"{header.path} cannot be read ({error}). Save it as CSV UTF-8.") from None
+        cause = "it is not all in one encoding" if re.search("UTF8|codec", str(error)) else error
+        raise InputError(f"{header.path} cannot be read: {cause}. Save it as CSV UTF-8.") from None
     columns = [_cells(header.names[place], table[str(place)]) for place in places]
     del table
     pa.default_memory_pool().release_unused()

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -48,4 +49,4 @@ def lengthen(sheet: Sheet, templates: Sequence[str], times: str, gaps: Sequence[
         columns[fold(template)] = cells
     if points:
         recorded[:count] |= ~recorded.reshape(len(points), count).any(axis=0)
-    return Sheet(sheet.path, repeated.columns | columns, repeated.lines).take(recorded)
+    return replace(repeated, columns=repeated.columns | columns).take(recorded)

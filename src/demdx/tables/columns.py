@@ -1,5 +1,6 @@
 """The columns of one file, turned into values as its mapping says."""
 
+import datetime as dt
 import math
 from fnmatch import fnmatchcase
 from typing import Any
@@ -21,12 +22,13 @@ from demdx.sheets.numbers import (
 )
 from demdx.sheets.sheet import Cells, Sheet
 from demdx.tables.dictionary import NOT_COLLECTED, SITE, Definition, Variable, definitions
-from demdx.tables.formula import evaluate, names_in
+from demdx.tables.formula import evaluate
 from demdx.tables.keys import picked, read_ids
 from demdx.tables.mapping import Table, check_own_name
 from demdx.tables.slips import Slips
 from demdx.tables.sources import Source
 
+ADULT = 18  # years
 IMPOSSIBLE = math.inf
 DECLINED = -math.inf  # Asked and not answered, so an earlier answer is not carried over it.
 
@@ -39,10 +41,15 @@ class ColumnReader:
         self.slips = Slips(sheet.path, read_ids(sheet, table.id), sheet.lines)
         self.columns: dict[str, NDArray[Any]] = {}
         self.variables: dict[str, Variable] = {}
-        self.label_sources: list[str] = []
-        ids = set(map(fold, table.id.column))
-        texts = {t for key, cells in sheet.columns.items() if key not in ids for t in cells.texts}
-        self.decimal = table.decimal or decimal_mark(texts)
+        named = [one for sources in table.named_sources().values() for one in sources]
+        words = [
+            *table.id.column,
+            *(one.column for one in [*table.site, *named] if one.is_text or one.several),
+        ]
+        words += [column for label in table.labels.values() for column in label.column]
+        numeric = sheet.columns.keys() - set(map(fold, words))
+        texts = {text for key in numeric for text in sheet.columns[key].texts}
+        self.decimal = table.decimal or decimal_mark(texts, sheet.separator)
 
     def read_variables(self) -> None:
         table = self.table
@@ -51,8 +58,8 @@ class ColumnReader:
         self._read("site", [s.model_copy(update={"kind": "category"}) for s in table.site], SITE)
         for name in dict.fromkeys([*table.variables, *(definitions() if table.uds_names else ())]):
             sources = table.variables.get(name, [])
-            used = [c for s in sources for c in (names_in(s.formula) if s.formula else [s.column])]
-            if table.uds_names and name in self.sheet and fold(name) not in map(fold, used):
+            used = {fold(column) for source in sources for column in source.uses}
+            if table.uds_names and name in self.sheet and fold(name) not in used:
                 sources = [*sources, Source(column=name)]
             self._read(name, sources, definitions()[name].variable)
         for group, members in table.extra.items():
@@ -94,9 +101,6 @@ class ColumnReader:
         self.columns[name] = values
         if variable:
             self.variables[name] = variable
-            used = [c for s in sources for c in (names_in(s.formula) if s.formula else [s.column])]
-            if {name, *used, *map(fold, used)} & self.behind_labels:
-                self.label_sources.append(name)
 
     def _without_wildcards(self, members: dict[str, list[Source]]) -> dict[str, list[Source]]:
         """Replace each pattern by the columns that match it and are not named elsewhere."""
@@ -129,7 +133,7 @@ class ColumnReader:
         return self.sheet[source.column].spread(kept, object)
 
     def _worked_out(self, name: str, source: Source) -> NDArray[Any] | None:
-        used = {n: self.columns.get(n) for n in names_in(source.formula)}
+        used = {n: self.columns.get(n) for n in source.uses}
         for column in (n for n, values in used.items() if values is None and n in self.sheet):
             used[column] = self._numbers("", Source(column=column, missing=source.missing))
         values = work_out(
@@ -144,6 +148,8 @@ class ColumnReader:
         if source.part:
             dates = pd.DatetimeIndex(self.dates([source.column]))
             parts = np.asarray(getattr(dates, source.part), float)
+            if name == "BIRTHYR":  # A year of two digits is read a century late.
+                parts = np.where(parts > dt.date.today().year - ADULT, parts - 100, parts)
             return self._checked(name, *as_cells(source.column, parts), "numbers")
         cells = self.sheet[source.column]
         codes = {code_key(text): code for text, code in source.codes.items()}
@@ -161,7 +167,7 @@ class ColumnReader:
     ) -> float:
         key = code_key(text) if codes or gaps else ""
         if key in codes:
-            return math.nan if (code := codes[key]) is None else code
+            return math.nan if (code := codes[key]) is None else code * source.scale
         if key in gaps or is_gap(text):
             return math.nan if source.default is None else source.default
         if source.several is not None and set(listed := answers(text, codes)) <= codes.keys():
@@ -181,7 +187,7 @@ class ColumnReader:
             flag = definition.unable_flag
             self.variables[flag.name] = flag
             self.columns[flag.name] = cells.spread(np.where(unable, 1, np.nan), np.float32)
-        diagnosis = name in self.behind_labels or fold(cells.name) in self.behind_labels
+        diagnosis = fold(cells.name) in self.behind_labels
         return check_values(cells, values, definition, allowed, self.slips, diagnosis=diagnosis)
 
 

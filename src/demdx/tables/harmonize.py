@@ -16,8 +16,9 @@ from demdx.tables.crosswalk import cross_walk
 from demdx.tables.dictionary import Variable, definitions
 from demdx.tables.exclusions import gather
 from demdx.tables.formula import names_in
-from demdx.tables.join import in_order, join, merge_aliases
+from demdx.tables.join import check_order, in_order, join, merge_aliases
 from demdx.tables.labels import settle_labels
+from demdx.tables.leaks import behind_labels, label_sources
 from demdx.tables.locate import find_joined, find_main
 from demdx.tables.mapping import Mapping, load_mapping
 from demdx.tables.rows import FileRead, Rows, read_rows
@@ -66,12 +67,11 @@ def harmonize(mapping: Mapping, tables: Path, *, crosswalk: bool = True) -> Harm
     for variable, column in cross_walk(columns).items() if crosswalk else ():
         variables[variable.name], columns[variable.name] = variable, column
     values = pd.DataFrame({name: columns[name] for name in variables}, when.index, copy=False)
-    withheld = {*read.label_sources, *mapping.withhold, *mapping.behind_labels()}
     present = set(map(str, table_files(tables))) if is_download(tables) else set()
     return Harmonized(
         pd.concat([when, values, labels], axis=1),
         list(variables.values()),
-        [v.name for v in variables.values() if {v.name, v.test, v.group} & withheld],
+        label_sources(mapping, list(variables.values())),
         gather([*read.exclusions, *slips.exclusions]),
         mapping.title,
         read.files,
@@ -81,26 +81,26 @@ def harmonize(mapping: Mapping, tables: Path, *, crosswalk: bool = True) -> Harm
 
 def _read_and_join(mapping: Mapping, tables: Path) -> tuple[Mapping, Rows]:
     mapping, headers = find_main(mapping, tables)
-    behind_labels = mapping.behind_labels()
-    main = read_rows(mapping, headers, behind_labels)
-    visits = in_order(merge_aliases(main.frame, mapping))
-    variables, label_sources = dict(main.variables), list(main.label_sources)
+    strict = behind_labels(mapping)
+    main = read_rows(mapping, headers, strict)
+    visits = in_order(merge_aliases(main.frame, mapping), mapping)
+    variables = dict(main.variables)
     exclusions, files = list(main.exclusions), list(main.files)
     for table in mapping.join:
         if not (found := find_joined(table, tables, headers[0].path)):
             continue
         try:
-            rows = read_rows(table, found, behind_labels)
+            rows = read_rows(table, found, strict)
         except NoRowsError:
             if table.partial:
                 continue
             raise
-        visits, unmatched = join(visits, rows.frame, table)
+        visits, unused = join(visits, rows.frame, table)
         variables |= rows.variables
-        label_sources += rows.label_sources
-        exclusions += [*rows.exclusions, unmatched]
+        exclusions += rows.exclusions + unused
         files += rows.files
-    return mapping, Rows(in_order(visits), variables, label_sources, exclusions, files)
+    check_order(visits, mapping)
+    return mapping, Rows(in_order(visits, mapping), variables, exclusions, files)
 
 
 def _labels(

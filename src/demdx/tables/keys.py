@@ -39,7 +39,8 @@ def read_ids(sheet: Sheet, source: IdSource) -> NDArray[Any]:
 
 
 def _person(text: str) -> str:
-    return "" if text.casefold() in ("total", "sum", "mean", "average") else identifier(text)
+    nobody = is_gap(text) or text.casefold() in ("total", "sum", "mean", "average")
+    return "" if nobody else identifier(text)
 
 
 def read_visit_codes(sheet: Sheet, source: VisitSource) -> tuple[NDArray[Any], NDArray[Any]]:

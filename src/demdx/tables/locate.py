@@ -12,7 +12,7 @@ from demdx.sheets.files import TableFile, is_download, is_named, table_files
 from demdx.sheets.header import Header, find_header
 from demdx.sheets.names import fold
 from demdx.sheets.numbers import code_key
-from demdx.sheets.sheet import Sheet, read_sheet
+from demdx.sheets.sheet import NoRowsError, Sheet, read_sheet
 from demdx.sheets.wide import TIME, lengthen, name_pattern
 from demdx.tables.dictionary import definitions
 from demdx.tables.mapping import Mapping, Table
@@ -72,6 +72,8 @@ def read_table(table: Table, header: Header) -> Sheet:
     for name, texts in table.where.items():
         keys, cells = set(map(code_key, texts)), sheet[name]
         kept = cells.spread([code_key(text) in keys for text in cells.texts], bool)
+        if not kept.any():
+            raise NoRowsError(f"{header.path} has no row whose {name} is {' or '.join(texts)}.")
         sheet = sheet.take(np.flatnonzero(kept))
     return sheet
 

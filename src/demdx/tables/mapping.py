@@ -11,7 +11,6 @@ from pydantic import Field, field_validator, model_validator
 
 from demdx.errors import InputError
 from demdx.sheets.files import is_download, is_named, table_files
-from demdx.sheets.names import fold
 from demdx.tables.dictionary import definitions, uds_variables
 from demdx.tables.formula import names_in
 from demdx.tables.sources import (
@@ -69,6 +68,10 @@ class Table(Strict):
         for name in variables.keys() - definitions().keys():
             hint = suggest(name, definitions())
             raise ValueError(f"'{name}' is no UDS variable; others go under `extra`. {hint}")
+        for name in (
+            name for name, sources in variables.items() if any(s.is_text for s in sources)
+        ):
+            raise ValueError(f"{name} has the UDS's codes, so give it `values` in place of `kind`.")
         return variables
 
     @field_validator("labels")
@@ -98,9 +101,7 @@ class Table(Strict):
         earlier = set()
         for name, sources in {"day": self.day, "site": self.site, **self.named_sources()}.items():
             for source in sources:
-                used = names_in(source.formula) if source.formula else ()
-                yield from (column for column in used if column not in earlier)
-                yield from [source.column] if source.column else ()
+                yield from (used for used in source.uses if source.column or used not in earlier)
             earlier.add(name)
 
 
@@ -158,23 +159,6 @@ class Mapping(Table):
     def label_formulas(self) -> dict[str, str]:
         return {name: one.formula for name, one in self.all_labels.items() if one.formula}
 
-    def behind_labels(self) -> set[str]:
-        """Return the names that the labels depend on, and their columns' folded names."""
-        formulas: dict[str, list[str]] = {name: [text] for name, text in self.derive.items()}
-        columns: dict[str, list[str]] = {}
-        for name, sources in (item for t in self.tables for item in t.named_sources().items()):
-            formulas.setdefault(name, []).extend(one.formula for one in sources if one.formula)
-            columns.setdefault(name, []).extend(one.column for one in sources if one.column)
-        found: set[str] = set()
-        waiting = list(self.label_formulas.values())
-        while waiting:
-            new = set(names_in(waiting.pop())) - found
-            found |= new
-            waiting += [formula for name in new for formula in formulas.get(name, ())]
-        read = [column for name in found for column in columns.get(name, [name])]
-        read += [column for label in self.all_labels.values() for column in label.column]
-        return found | set(map(fold, read))
-
     def files(self, tables: Path) -> list[Path]:
         """List every file that reading `tables` may open, without opening any."""
         if tables.is_dir():
@@ -202,6 +186,17 @@ def check_own_name(name: str) -> None:
         raise ValueError(f"The name '{name}' is taken. Give it another: {{new_name: {name}}}.")
 
 
+class _TextLoader(yaml.BaseLoader):
+    """Reads everything as text, or a cell value such as No would become False."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for key, _ in node.value:
+            if keys.count(key.value) > 1:
+                raise yaml.YAMLError(f"'{key.value}' on line {key.start_mark.line + 1} comes again")
+        return super().construct_mapping(node, deep)
+
+
 def load_mapping(name: str) -> Mapping:
     """Load a built-in format or a mapping file."""
     return Mapping.checked(_read(name), name)
@@ -214,8 +209,7 @@ def _read(name: str) -> Any:
     if path.stat().st_size > LARGEST:
         raise InputError(f"{path} is over {LARGEST // 1000} kB, so it is no mapping file.")
     try:
-        # Everything is read as text, or YAML would turn a cell value such as No into False.
-        given = yaml.load(path.read_bytes(), yaml.BaseLoader)
+        given = yaml.load(path.read_bytes(), _TextLoader)
     except (yaml.YAMLError, RecursionError) as error:
         raise InputError(f"{path} is not valid YAML: {error}") from None
     if not isinstance(given, dict) or "extends" not in given:

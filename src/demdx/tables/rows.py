@@ -35,14 +35,13 @@ class FileRead:
 class Rows:
     frame: pd.DataFrame  # Those of KEYS that the table has, PLACE, and the values.
     variables: dict[str, Variable]
-    label_sources: list[str]
     exclusions: list[pd.DataFrame]
     files: list[FileRead]
 
 
 def read_rows(table: Table, headers: list[Header], behind_labels: set[str]) -> Rows:
     """Read the files of a table, less the rows that name nobody or repeat another."""
-    frames, files, exclusions, label_sources = [], [], [], []
+    frames, files, exclusions = [], [], []
     variables: dict[str, Variable] = {}
     for header in headers:
         sheet = read_table(table, header)
@@ -61,7 +60,6 @@ def read_rows(table: Table, headers: list[Header], behind_labels: set[str]) -> R
         files.append(FileRead(header.path, len(frame), unread))
         variables |= reader.variables
         exclusions += reader.slips.exclusions
-        label_sources += reader.label_sources
     frame = pd.concat(frames, ignore_index=True) if frames[1:] else frames[0]
     nameless = frame["participant_id"] == ""
     key_names = [key for key in KEYS if key in frame]
@@ -74,7 +72,7 @@ def read_rows(table: Table, headers: list[Header], behind_labels: set[str]) -> R
         exclusions.append(rows_left_out(frame.loc[marked, ["participant_id", *PLACE]], reason))
     if (nameless | repeated).any():
         frame = frame[~(nameless | repeated)].reset_index(drop=True)
-    return Rows(frame, variables, label_sources, exclusions, files)
+    return Rows(frame, variables, exclusions, files)
 
 
 def rows_left_out(rows: pd.DataFrame, reason: str) -> pd.DataFrame:

@@ -3,8 +3,9 @@
 import re
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, field_validator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
+from demdx.sheets.numbers import code_key
 from demdx.tables.dictionary import Kind
 from demdx.tables.formula import names_in
 from demdx.validation import Strict
@@ -24,7 +25,7 @@ def _alternatives(given: Any) -> list[Any]:
 
 def _named_after_columns(given: Any) -> Any:
     """Let `[a, {b: ...}]` stand for `{a: a, b: ...}`, and a source's column default to its name."""
-    parts = [one if isinstance(one, dict) else {str(one): one} for one in listed(given)]
+    parts = [one if isinstance(one, dict) else {str(one): one} for one in listed(given) if one]
     return {
         name: {"column": name} | one if isinstance(one, dict) and "formula" not in one else one
         for part in parts
@@ -69,6 +70,10 @@ class Source(Strict):
         return self
 
     @property
+    def uses(self) -> list[str]:
+        return names_in(self.formula) if self.formula else [self.column]
+
+    @property
     def codes(self) -> dict[str, float | None]:
         return {rank: float(n) for n, rank in enumerate(self.ranks)} | (self.values or {})
 
@@ -80,7 +85,7 @@ class Source(Strict):
 class IdSource(Strict):
     """The column that names a person, or several whose cells are joined with a hyphen."""
 
-    column: Texts
+    column: Texts = Field(min_length=1)
     pattern: re.Pattern[str] | None = None
 
 
@@ -90,6 +95,7 @@ class VisitSource(Strict):
     column: Texts
     pattern: re.Pattern[str] | None = None
     same: dict[str, str] = {}
+    order: Texts = []
 
 
 class DateSource(Strict):
@@ -119,14 +125,16 @@ class LabelSource(Strict):
     def _one_meaning(self) -> Self:
         if bool(self.formula) == bool(self.column and self.positive):
             raise ValueError("Give a `column` with its `positive` and `negative`, or a `formula`.")
-        if both := set(self.positive) & set(self.negative):
+        if both := [p for p in self.positive if code_key(p) in map(code_key, self.negative)]:
             raise ValueError(f"'{min(both)}' is both positive and negative.")
         return self
 
 
 # A list of sources is read in order, each filling the gaps that those before it left.
 Sources = Annotated[list[Source], BeforeValidator(_alternatives)]
-NamedSources = Annotated[dict[str, Sources], BeforeValidator(_named_after_columns)]
+NamedSources = Annotated[
+    dict[str, Annotated[Sources, Field(min_length=1)]], BeforeValidator(_named_after_columns)
+]
 Dates = Annotated[list[DateSource], BeforeValidator(_alternatives)]
 Id = Annotated[IdSource, BeforeValidator(_column_alone)]
 Visit = Annotated[VisitSource, BeforeValidator(_column_alone)]

@@ -7,10 +7,8 @@ id: LONI_ID
 visit: VISIT_NUMBER
 date: [CLINICAL_LINKDATE, CDR_DCDATE, MMSE_DCDATE]
 site: SITE
-working:
-  born: {column: DOB, part: year}
 variables:
-  BIRTHYR: {formula: born - 100 if born > 2005 else born}  # A two-digit year reads a century late.
+  BIRTHYR: {column: DOB, part: year}
   BIRTHMO: {column: DOB, part: month}
   SEX: GENDER
   EDUC: EDUCATION
