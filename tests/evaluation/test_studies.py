@@ -1,6 +1,7 @@
 """The evaluation steps on whole studies."""
 
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -15,14 +16,18 @@ from sklearn.metrics import (
 )
 from studies import MAIN, choose, clinic_table, examine, train, write_clinic
 
+from demdx import layout
 from demdx.evaluation.comparisons import paired_rows
 from demdx.evaluation.estimates import Estimator
 from demdx.evaluation.files import COMPARISONS, files_of
 from demdx.evaluation.hidden import cost_rows, scenarios
 from demdx.evaluation.maps import write_map
+from demdx.evaluation.scored import SCANNER
 from demdx.evaluation.shortcuts import check_shortcuts
 from demdx.models.folds import Folds
-from demdx.reports import summary
+from demdx.mri.files import ScanFiles
+from demdx.mri.manifest import read_scans, write_scans
+from demdx.reports import confounding, summary
 from demdx.reports.results import Results
 from demdx.simulate.cohort import EXTERNAL, MEMORY_CLINICS, simulate_cohort
 from demdx.storage import write_table
@@ -44,7 +49,7 @@ def simulated(people, design, **settings):
     return choose({"cohorts": {"s": {"format": "nacc", "tables": "s.csv"}}} | settings)
 
 
-def test_the_tables_hold_what_scikit_learn_and_scipy_find():
+def test_metrics_use_each_folds_own_validation_threshold():
     train(choose({"cohorts": {"x": write_clinic(clinic_table(200))}, "models": ["logistic"]}))
     metrics, people = pd.read_parquet(MAIN.metrics), predicted("logistic")
     metrics = metrics.set_index(["model", "set", "label", "metric"]).loc["logistic", "cv"]
@@ -77,6 +82,10 @@ def test_the_tables_hold_what_scikit_learn_and_scipy_find():
         == confusion_matrix(people["label_DE"], people["p_DE"] > 0.5).ravel().tolist()
     )
 
+
+def test_subgroups_and_table_one_hold_what_scikit_learn_and_scipy_find():
+    train(choose({"cohorts": {"x": write_clinic(clinic_table(200))}, "models": ["logistic"]}))
+    people = predicted("logistic")
     groups = pd.read_parquet(FILES.evaluation / "subgroups.parquet").set_index(
         ["group", "label", "metric"]
     )
@@ -159,6 +168,34 @@ def test_a_site_confound_is_flagged_and_a_clean_study_is_not(confounded, flagged
     assert found.loc["site", "information"] == pytest.approx(
         mutual_info_score(classes, people["site"])
     )
+
+
+def test_scans_that_show_the_scanner_are_mapped_and_flagged():
+    table = clinic_table(150)
+    listed = table.assign(participant_id=table["patient"], path=table["patient"] + ".nii")[:120]
+    listed.assign(sequence="T1w")[["participant_id", "path", "sequence"]].to_csv(
+        "s.tsv", sep="\t", index=False
+    )
+    for name in listed["path"]:
+        Path(name).touch()
+    cohort = write_clinic(table) | {"scans": "s.tsv"}
+    study = choose({"cohorts": {"x": cohort}, "models": ["logistic"]})
+    scans, random, rows = read_scans(layout.FOUND_SCANS), np.random.default_rng(0), []
+    for scan in scans:
+        ill = table["dx"][int(scan.participant_id)] != "control"
+        path = ScanFiles(scan.id).embedding
+        path.parent.mkdir(parents=True)
+        np.save(path, random.normal(ill, size=(8, 4, 4, 4)))
+        rows.append((scan.id, "ok", "Siemens" if ill else "GE", 3.0))
+    write_scans(scans, layout.GOOD_SCANS)
+    write_table(pd.DataFrame(rows, columns=["scan", "status", *SCANNER]), layout.QC)
+    train(study)
+    check_shortcuts(MAIN.folder, 0, 11, scans_used=True)
+    results = Results("main", study, study)
+    assert set(confounding.flagged(results).column("shortcut")) == {"cohort, site and scanner"}
+    dots = pd.read_parquet(FILES.shortcuts / "map.parquet").query("by == 'scanner'")
+    assert dots.groupby("group")["people"].sum().to_dict() == {"GE 3.0": 48, "Siemens 3.0": 72}
+    assert results.shortcuts("map_information").one(second="scanner").adjusted > 0.3
 
 
 def test_shuffled_labels_score_at_chance():

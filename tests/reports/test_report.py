@@ -123,6 +123,17 @@ def test_the_report_does_not_grow_with_the_people():
     assert large < 1.05 * small
 
 
+@pytest.mark.usefixtures("study_folder")
+@pytest.mark.parametrize("minimum", [1, 11])
+def test_a_study_with_one_class_is_reported_without_a_number(minimum):
+    table = clinic_table(40).assign(dx="control")
+    page = report({"x": write_clinic(table)}, minimum_group=minimum)
+    assert "no positives" in page
+    assert not re.search(
+        r"\d\.\d{3}|\bnan\b|None", page.split("</style>")[1].split('id="methods"')[0]
+    )
+
+
 @given(st.lists(st.integers(0, 30), min_size=2, max_size=5))
 def test_a_small_count_is_never_shown_or_left_to_subtraction(counts):
     shown = show_counts(counts, 11)

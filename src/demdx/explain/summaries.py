@@ -42,7 +42,8 @@ def summarize(
 ) -> tuple[list[Row], list[Row]]:
     """Rank the inputs among the people who have each diagnosis, and bin the first few's values.
 
-    As in Xue et al., the rank follows the mean, to which a missing input adds 0.
+    A missing input adds 0. The rank follows the mean size: by the signed mean, as in Xue et al.,
+    an input that pulls hard both ways would come last.
     """
     ranking: list[Row] = []
     swarm: list[Row] = []
@@ -54,11 +55,11 @@ def summarize(
             shapley.index.isin(labels.index[labels[label] == 1]), ["input", column, "percentile"]
         ].dropna(subset=column)
         people = rows.index.nunique()
-        if people < minimum:
+        if people < minimum or labels[label].nunique() < 2:
             continue
         by_input = rows.assign(size=rows[column].abs()).groupby("input")
         means = by_input[[column, "size"]].sum()[by_input.size() >= minimum] / people
-        means = means.sort_values(column, ascending=False, kind="stable")
+        means = means.sort_values("size", ascending=False, kind="stable")
         for rank, (name, *figures) in enumerate(means.itertuples(), 1):
             keys = {"label": label, "input": name}
             ranking.append(keys | dict(zip(RANKING_COLUMNS, (rank, *figures, people), strict=True)))

@@ -42,7 +42,9 @@ def evidence(results: Results, set_name: str, model: str) -> Table:
         for test in tests:
             cells = [some.one(stage=s, test=test) or some.one(stage=s, test=None) for s in STRATA]
             body.append([heading, test, *(_test(results, cell) for cell in cells)])
-    notes = [f"Not computed, as not recorded: {', '.join(dict.fromkeys(absent))}."] * bool(absent)
+    notes = [
+        f"Not computed, as not recorded or behind the labels: {', '.join(dict.fromkeys(absent))}."
+    ] * bool(absent)
     return Table(["Evidence", "Test", *STRATA.values()], body, 2, notes)
 
 
@@ -116,7 +118,7 @@ def reader_charts(results: Results, panel: str, model: str) -> Iterator[Chart]:
             }
             for rater, some in rows.by("rater").items()
         }
-        about = f"Panel: {panel}. Mean over readers. Each row names its positives and negatives"
+        about = f"Panel: {panel}. Mean over readers. Rows give positives/negatives"
         yield forest(
             f"Readers and {title(model)}",
             about,

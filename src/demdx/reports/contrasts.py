@@ -112,7 +112,7 @@ def missing_charts(results: Results, set_name: str, kind: str) -> Iterator[Chart
             name, where = family.name.capitalize(), results.set_title(set_name)
             if kind == "group":
                 points = {title(m): dict(map(_loss, some.records)) for m, some in rows.items()}
-                about = f"{where}, {among(family)}. {_COUNTS}; the table names its labels"
+                about = f"{where}, {among(family)}. {_COUNTS} that the table names"
                 yield forest(f"{name}, without a group", about, "Change in macro AUROC", points, 0)
             else:
                 about = f"{where}. {_over(every[0], family)}: {results.balance(every[0])}"
@@ -140,7 +140,7 @@ def missing_table(results: Results, set_name: str, model: str) -> Table:
     return Table(["Removed", "People", *columns], body)
 
 
-_COUNTS = "Each row names its positives and negatives"
+_COUNTS = "Rows give positives/negatives, summed over the labels"
 
 
 def _over(row: Record, family: Family) -> str:

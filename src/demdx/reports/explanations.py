@@ -20,7 +20,9 @@ def input_name(results: Results, name: str) -> str:
 def rankings(results: Results, model: str) -> Table:
     body = []
     for label, rows in results.probed(model, "ranking").by("label").items():
-        cells = [f"{input_name(results, r.input)}\n{r.mean:+.3f}" for r in rows.records[:RANKED]]
+        cells = [
+            f"{input_name(results, r.input)}\n{r.mean_absolute:.3f}" for r in rows.records[:RANKED]
+        ]
         body.append([label_name(label), results.count(rows.records[0].people), *cells])
     places = range(1, max(map(len, body), default=0) - 1)
     return Table(["Diagnosis", "People", *(f"Rank {place}" for place in places)], body)

@@ -26,6 +26,7 @@ from demdx.reports.pages import PAGES
 from demdx.reports.results import Results
 from demdx.reports.scans import count_scans, write_scan_page
 from demdx.settings import Analysis, Study
+from demdx.tables.task import LABEL_NAMES
 
 log = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
             scans=count_scans(results.minimum) if scans_used else None,
             groups=Counter(variable.group for variable in results.plan.variables),
             methods=METHODS,
+            label_names=LABEL_NAMES,
             settings=_settings(study, analysis),
             version=version,
         )

@@ -6,12 +6,14 @@ from demdx.evaluation.flags import DEMENTIA_KNOWN
 from demdx.evaluation.questions import CAUSES, STAGES
 from demdx.evaluation.scored import INTERNAL_SETS
 from demdx.evaluation.subgroups import EVERY_SET
+from demdx.models import METHODS
 from demdx.reports.charts import Chart, forest
 from demdx.reports.confounding import flagged
 from demdx.reports.contrasts import LEADING, macro
 from demdx.reports.results import Record, Results, Rows, auroc_limits, span, title
 
 FAIR_SLOPES = (0.8, 1.25)
+_IF_CAUSE = " among people with dementia"
 Point = tuple[str, str]  # A heading, and a sentence or two.
 
 
@@ -21,7 +23,7 @@ def headline(results: Results) -> Iterator[Chart]:
         rows = results.shown(_by_label(results.metrics.where(set=results.sets[0], model=model)))
         points[title(model)] = {f"{r.label} ({r.positives}/{r.negatives})": span(r) for r in rows}
     if any(points.values()):
-        about = "Causes are among people with dementia. Each row names its positives and negatives"
+        about = "Causes are among people with dementia. Rows give positives/negatives"
         name = results.set_title(results.sets[0])
         yield forest(name, about, "AUROC, with 95% interval", points, 0.5, auroc_limits(points))
 
@@ -60,10 +62,13 @@ def findings(results: Results) -> Iterator[Point]:
                 f"Against {title(results.models[0])}, macro AUROC differs by {gaps}.",
             )
     hidden = results.probed(results.models[0], "missing_data")
-    if (rows := hidden.where(set=results.sets[0], removed="mri")).records:
-        gaps = _gaps(rows)
+    if results.plan.scans and METHODS[results.models[0]].embeddings:
+        gaps = _gaps(hidden.where(set=results.sets[0], removed="mri"))
         sentence = f"Hiding the scans of scanned people changes macro AUROC by {gaps}."
-        yield "MRI's added value", sentence if gaps else "Not computed: too few scanned people."
+        yield (
+            "MRI's added value",
+            sentence if gaps else "Not computed: too few held-out people were scanned.",
+        )
 
 
 def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
@@ -78,9 +83,12 @@ def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
         yield "A shortcut comes near the model", f"AUROC from {shortcut} alone: {places}."
     yield from _design_doubts(results, scans_used)
     areas = _by_label(_own(results))
-    if thin := [row.label for row in areas if results.obstacle(row)]:
-        reason = f"a class has fewer than {results.minimum} people, or the model lacks the label"
-        yield "Not judged", f"{', '.join(thin)}: {reason}."
+    thin: dict[str, list[str]] = {}
+    for row in areas:
+        if reason := results.obstacle(row):
+            thin.setdefault(reason + _IF_CAUSE * (row.label in CAUSES.labels), []).append(row.label)
+    if thin:
+        yield "Not judged", " ".join(f"{', '.join(some)}: {why}." for why, some in thin.items())
     if weak := [row.label for row in results.shown(areas) if row.low <= 0.5]:
         yield "Not shown to beat chance", f"{', '.join(weak)}."
     slopes = []
