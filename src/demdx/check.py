@@ -5,13 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-import yaml
 
 from demdx.errors import InputError
 from demdx.mri.find import read_scan_list
 from demdx.selection.cohorts import Cohort
 from demdx.selection.select import Pool
-from demdx.settings import Study, load_study
+from demdx.settings import Study, read_study
 from demdx.tables.harmonize import Harmonized, harmonize
 from demdx.tables.mapping import load_mapping
 from demdx.tables.task import DIAGNOSIS
@@ -21,10 +20,7 @@ SHOWN = 25  # names in a list
 
 def check_study(config: Path) -> None:
     """Print a summary of each cohort and analysis, and write nothing."""
-    try:
-        study = load_study(yaml.safe_load(config.read_bytes()), config)
-    except yaml.YAMLError as error:
-        raise InputError(f"{config} is not valid YAML: {error}") from None
+    study = read_study(config)
     cohorts, faulty = {}, []
     for name, cohort in study.cohorts.items():
         if not cohort.tables or not cohort.format or not cohort.tables.exists():
@@ -63,7 +59,7 @@ def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
             for reason, count in out.loc[out["kind"] == kind, "reason"].value_counts().items():
                 print(_wrapped(f"{count:,} {plural} left out: {reason}"))
         for reason, items in out[out["kind"] == "input"].groupby("reason")["item"]:
-            print(_wrapped(f"Not inputs, {reason!s}: {_listed(items.tolist(), 8)}"))
+            print(_wrapped(f"Not inputs, {reason!s}: {_listed(items.unique().tolist(), 8)}"))
         if obstacle := result.obstacle():
             raise InputError(f"The analysis {name} cannot be trained: {obstacle}.")
         if apart := sorted({v.base_name for v in plan.variables if v.base_name != v.name}):

@@ -6,8 +6,6 @@ import tempfile
 from collections.abc import Callable
 from pathlib import Path
 
-import yaml
-
 from demdx import layout
 from demdx.devices import choose_device
 from demdx.errors import InputError
@@ -16,17 +14,14 @@ from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles, scan_id
 from demdx.mri.programs import PassingError, last_line, run_program
 from demdx.mri.status import read_json
-from demdx.settings import Study, load_study
+from demdx.settings import Study, read_study
 
 LONGEST_POLL_SECONDS = 180  # The SLURM plugin's.
 
 
 def doctor(config: Path) -> None:
     """Print a line for each check, and raise if any needs fixing."""
-    try:
-        study = load_study(yaml.safe_load(config.read_bytes()), config)
-    except yaml.YAMLError as error:
-        raise InputError(f"{config} is not valid YAML: {error}") from None
+    study = read_study(config)
     with tempfile.TemporaryDirectory() as scratch:
         trial = Trial(study, Path(scratch))
         checks: dict[str, Callable[[], str]] = {

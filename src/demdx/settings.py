@@ -4,6 +4,7 @@ import re
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
 
+import yaml
 from pydantic import AfterValidator, Field, field_validator, model_validator
 
 from demdx import layout
@@ -148,6 +149,13 @@ def load_study(config: Any, source: object) -> Study:
             except InputError as error:
                 raise InputError(f"{source}, at cohorts.{name}.format: {error}") from None
     return study
+
+
+def read_study(config: Path) -> Study:
+    try:
+        return load_study(yaml.safe_load(config.read_bytes()), config)
+    except yaml.YAMLError as error:
+        raise InputError(f"{config} is not valid YAML: {error}") from None
 
 
 def _override(main: dict[str, Any], own: Any) -> Any:
