@@ -12,9 +12,9 @@ from sklearn import metrics as sk
 from sklearn.calibration import calibration_curve
 
 from demdx.evaluation.bins import bin_points, bin_values
-from demdx.evaluation.bootstrap import interval, resample
+from demdx.evaluation.bootstrap import resample
 from demdx.evaluation.curves import RISKS, curves
-from demdx.evaluation.estimates import Estimator
+from demdx.evaluation.estimates import Estimate, Estimator
 from demdx.evaluation.measures import areas, decisions_and_calibration
 from demdx.evaluation.questions import Question
 from demdx.evaluation.subgroups import pair_rows
@@ -211,6 +211,14 @@ def test_what_cannot_be_computed_has_a_reason_and_no_number():
     assert rows.loc[("macro_causes", "auroc"), "labels"] == "AD"
 
 
+@pytest.mark.parametrize("found", [0, 7, 12])
+def test_a_sensitivity_has_wilsons_interval(found):
+    asked = question(np.arange(30) < 12, np.linspace(0, 1, 30))
+    row = Estimate(asked, "sensitivity", np.array([found / 12])).row("DE")
+    expected = stats.binomtest(found, 12).proportion_ci(method="wilson")
+    assert (row["low"], row["high"]) == pytest.approx(expected, abs=1e-4)
+
+
 def test_intervals_cover_the_truth():
     """Positives' logits are N(1/2, 1) and negatives' N(-1/2, 1), which is calibrated."""
     normal, truth = stats.norm, np.repeat([1.0, 0.0], 100)
@@ -233,7 +241,7 @@ def test_intervals_cover_the_truth():
             [areas(asked, 200), decisions_and_calibration(asked, 200)], 200, seed
         )
         for name, values in (first | second).items():
-            _, low, high = interval(values, name)
-            covered[name] += low <= expected[name] <= high
+            row = Estimate(asked, name, values).row("DE")
+            covered[name] += row["low"] <= expected[name] <= row["high"]
     print({name: int(count) for name, count in covered.items()})
     assert all(920 <= count <= 980 for count in covered.values()), covered

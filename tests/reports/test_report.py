@@ -32,9 +32,9 @@ def clinic(people, seed=0, name="clinic"):
     return write_clinic(table, mapping=MAPPING, name=name)
 
 
-def report(cohorts, **evaluation):
+def report(cohorts, more=(), **evaluation):
     settings = {"models": ["logistic"], "evaluation": {"shapley_people": 150} | evaluation}
-    train(study := choose({"cohorts": cohorts} | settings))
+    train(study := choose({"cohorts": cohorts} | settings | dict(more)))
     examine(study)
     write_report(study, scans_used=False)
     return (layout.REPORT / "index.html").read_text()
@@ -80,7 +80,17 @@ def test_a_small_cohort_is_given_no_number(study):
         cells = " ".join(re.findall(r"<td.*?</td>", part, re.DOTALL))
         assert set(re.findall(r"\d+", re.sub("<[^>]*>", "", cells))) == {"11"}
     assert "not computed" in accuracy
+    assert not re.search(r"\b207\b", re.sub(r"(?s)<svg.*?</svg>|\d\.\d+", "", page))
     assert "<svg" not in accuracy
+
+
+def test_the_subgroup_that_hides_a_small_one_gives_no_counts(study):
+    page = (study / layout.REPORT / "index.html").read_text()
+    row = page.split("<th>x &lt;i&gt;north")[1].split("</tr>")[0]
+    assert "≥11" in row
+    assert " / " not in row
+    assert re.search(r"x south \(\d", page)
+    assert not re.search(r"north \(\d", page)
 
 
 def test_chromium_finds_no_request_broken_link_or_error(study, tmp_path):
@@ -134,6 +144,32 @@ def test_a_study_with_one_class_is_reported_without_a_number(minimum):
     )
 
 
+@pytest.mark.usefixtures("study_folder")
+def test_a_list_of_people_and_the_few_that_it_leaves_out_stay_private():
+    include = {"participant_id": [f"secret0{n:04d}" for n in range(57)]}
+    report({"x": clinic(60)}, {"people": {"include": include}}, folds=3)
+    pages = [path.read_text() for path in layout.REPORT.glob("*.html")]
+    assert all("participant_id is not listed" in page and "secret" not in page for page in pages)
+    assert "In the files</td><td>≥11" in (layout.REPORT / "harmonization.html").read_text()
+
+
+@pytest.mark.usefixtures("study_folder")
+def test_text_inputs_perfect_scores_and_an_external_cohort_of_one_class():
+    text = "work: {job: {column: job, kind: category}}"
+    mapping = CLINIC_MAPPING.replace("[abeta42]", "[abeta42]\n  " + text)
+    table = clinic_table(90).assign(job=lambda t: t["dx"] + " job")
+    others = clinic_table(60, seed=1).query("dx == 'AD'").assign(job="AD job")
+    external = write_clinic(others, mapping=mapping, name="far")
+    cohorts = {"x": write_clinic(table, mapping=mapping), "all": external | {"role": "external"}}
+    page = report(cohorts, folds=3)
+    shapley = pd.read_parquet(MAIN.folder / "probes/logistic/shapley.parquet")
+    valued = shapley.groupby("input")["value"].count()
+    assert valued["job"] == 0 < valued["NACCAGE"]
+    for words in ("Pink inputs", "Too good", "No training person has abeta42@all", "no shared"):
+        assert words in page
+    assert "External cohort Female" not in page
+
+
 @given(st.lists(st.integers(0, 30), min_size=2, max_size=5))
 def test_a_small_count_is_never_shown_or_left_to_subtraction(counts):
     shown = show_counts(counts, 11)
@@ -144,6 +180,7 @@ def test_a_small_count_is_never_shown_or_left_to_subtraction(counts):
         if not is_hidden(text)
     )
     assert len(hidden) != 1 or sum(counts) < 11
+    assert not 0 < sum(hidden) < 11 or sum(counts) < 11
     assert bool(hidden) == any(0 < count < 11 for count in counts)
 
 

@@ -46,6 +46,14 @@ def interval(values: Floats, metric: str = "") -> tuple[float, float, float]:
     return float(values[0]), float(low), float(high)
 
 
+def wilson(share: float, people: int) -> tuple[float, float, float]:
+    """Return a share with Wilson's 95% interval. Near 0 and 1, resamples cover far too little."""
+    pull = 1.96**2 / people
+    reach = np.sqrt(pull * share * (1 - share) + pull**2 / 4)
+    low, high = (share + pull / 2 + np.array([-reach, reach])) / (1 + pull)
+    return float(share), float(np.clip(low, 0, share)), float(np.clip(high, share, 1))
+
+
 def _draws(people: int, seed: int) -> Iterator[Floats]:
     random, at_once = np.random.default_rng(seed), max(1, CELLS_AT_ONCE // people)
     for start in range(0, RESAMPLES + 1, at_once):

@@ -9,7 +9,7 @@ import pandas as pd
 from scipy.special import ndtr
 
 from demdx.evaluation import measures
-from demdx.evaluation.bootstrap import RESAMPLES, Floats, interval, resample
+from demdx.evaluation.bootstrap import RESAMPLES, Floats, interval, resample, wilson
 from demdx.evaluation.questions import FAMILIES, Family, Question, ask
 
 Row = dict[str, Any]
@@ -40,7 +40,9 @@ class Estimate:
     def row(self, label: str) -> Row:
         asked = self.question
         counts = len(np.unique(asked.rows)), asked.positives, asked.negatives
-        cells = label, self.metric + asked.suffix, *interval(self.values, self.metric), *counts
+        among = {"sensitivity": asked.positives, "specificity": asked.negatives}.get(self.metric)
+        figures = wilson(self.values[0], among) if among else interval(self.values, self.metric)
+        cells = label, self.metric + asked.suffix, *figures, *counts
         return dict(zip(COLUMNS, (*cells, self.labels, self.note), strict=True))
 
 

@@ -13,7 +13,7 @@ from demdx.evaluation.scored import sets_of
 from demdx.tables.task import DIAGNOSIS
 
 AGE_BANDS = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85, "85 and over": np.inf}
-EVERY_SET = "all"
+EVERY_SET = "every set"  # No cohort can have this name.
 
 
 def subgroup_rows(scored: pd.DataFrame, estimator: Estimator) -> Iterator[Row]:

@@ -103,6 +103,8 @@ def _write_shapley(
             explanation = explain(model, people, permutations, estimator.seed)
             parts.append(summaries.shapley_table(explanation, people))
     table = pd.concat(parts)
+    texts = fitted.folds.table.select_dtypes(exclude="number").columns
+    table.loc[table["input"].isin(texts), "value"] = np.nan  # Their codes mean nothing to a reader.
     write_table(chosen[[*PERSON, "set"]].join(table, how="inner"), out / "shapley.parquet")
     ranking, swarm = summaries.summarize(table, everyone.labels, estimator.minimum)
     keys = ["label", "input"]

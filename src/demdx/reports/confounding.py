@@ -63,7 +63,7 @@ def information(results: Results) -> Table:
             figures = (
                 [not_computed(note)]
                 if note
-                else [results.count(row.n), f"{row.information:.3f}", f"{row.adjusted:.3f}"]
+                else [results.total(row.n), f"{row.information:.3f}", f"{row.adjusted:.3f}"]
             )
             body.append([name, row.second or "anything", *figures])
     return Table(

@@ -6,7 +6,7 @@ from demdx.evaluation.comparisons import ALL_INPUTS
 from demdx.evaluation.questions import CAUSES, STAGES, Family
 from demdx.evaluation.subgroups import EVERY_SET
 from demdx.reports.charts import Chart, Series, forest
-from demdx.reports.privacy import show_counts
+from demdx.reports.privacy import is_hidden, show_counts
 from demdx.reports.results import (
     Record,
     Results,
@@ -33,9 +33,7 @@ def subgroups(results: Results, set_name: str, model: str) -> dict[str, Table]:
     """Give each way of grouping a table of AUROC. Groups that are too small are not even named."""
     tables = {}
     for by, rows in results.table("subgroups").where(set=set_name, model=model).by("by").items():
-        groups = rows.by("group")
-        sizes = [some.records[0].people for some in groups.values()]
-        shown = dict(zip(groups, show_counts(sizes, results.minimum), strict=True))
+        groups, shown = rows.by("group"), _sizes(results, rows)
         large = {name: some for name, some in groups.items() if some.records[0].label}
         columns = [
             (label, "auroc" + family.suffix)
@@ -45,7 +43,8 @@ def subgroups(results: Results, set_name: str, model: str) -> dict[str, Table]:
         ]
         body = []
         for name, some in large.items():
-            cells = [_counted(results, some.one(label=label, metric=m)) for label, m in columns]
+            found = (some.one(label=label, metric=metric) for label, metric in columns)
+            cells = [_counted(results, row, shown[name]) for row in found]
             heading = results.set_title(name) if set_name == EVERY_SET else name
             none = not_computed(f"no label has {results.minimum} people in each class")
             body.append([heading, shown[name], *(cells or [none])])
@@ -60,10 +59,11 @@ def subgroups(results: Results, set_name: str, model: str) -> dict[str, Table]:
 def subgroup_charts(results: Results, set_name: str) -> Iterator[Chart]:
     rows = results.table("subgroups").where(set=set_name)
     for by, some in rows.by("by").items():
+        sizes = _sizes(results, some)
         for family in LEADING:
             means = some.where(label=f"macro_{family.name}", metric="auroc" + family.suffix)
             points = {
-                title(model): {_group_name(row): span(row) for row in own.records}
+                title(model): {_group_name(row, sizes[row.group]): span(row) for row in own.records}
                 for model, own in means.by("model").items()
             }
             if len(means.by("group")) > 1:
@@ -147,9 +147,16 @@ def _over(row: Record, family: Family) -> str:
     return f"Mean over {row.labels}, {among(family)}"
 
 
-def _group_name(row: Record) -> str:
+def _sizes(results: Results, rows: Rows) -> dict[str, str]:
+    """Write each group's size. Where that is hidden, its classes' sizes must be too."""
+    sizes = {name: some.records[0].people for name, some in rows.by("group").items()}
+    return dict(zip(sizes, show_counts(list(sizes.values()), results.minimum), strict=True))
+
+
+def _group_name(row: Record, size: str) -> str:
     name = row.group if len(row.group) <= 26 else f"{row.group[:15]}…{row.group[-10:]}"
-    return f"{name} ({row.positives:.0f}/{row.negatives:.0f})"
+    counts = f"{size} people" if is_hidden(size) else f"{row.positives:.0f}/{row.negatives:.0f}"
+    return f"{name} ({counts})"
 
 
 def _column_name(rows: Rows, label: str, metric: str) -> str:
@@ -157,10 +164,11 @@ def _column_name(rows: Rows, label: str, metric: str) -> str:
     return f"{label_name(label)}\n{over}" if over else label
 
 
-def _counted(results: Results, row: Record) -> str:
+def _counted(results: Results, row: Record, size: str) -> str:
     if results.obstacle(row):
         return results.figure(row) if row else not_computed("lacks the labels")
-    return results.figure(row, 2) + "\n{} / {}".format(*results.classes(row))
+    counts = "" if is_hidden(size) else "\n{} / {}".format(*results.classes(row))
+    return results.figure(row, 2) + counts
 
 
 def _loss(row: Record) -> tuple[str, tuple[float, float, float]]:

@@ -8,6 +8,7 @@ from demdx.reports.charts import Chart, Series
 from demdx.reports.results import Results, Rows, Table, label_name, title
 
 SHADES = ("#00224e", "#35456c", "#666970", "#a59c74", "#e1c020")  # From dark blue to yellow.
+UNORDERED = "#cc79a7"  # For text and scans, which are neither low nor high.
 RANKED = 5
 LANES = (0, 0.2, -0.2, 0.36, -0.36)
 
@@ -38,6 +39,7 @@ def beeswarms(results: Results, model: str) -> Iterator[Chart]:
             f"{title(model)}, {results.count(people)} people with this diagnosis. A dot is"
             f" {results.minimum} or more of them, from dark blue (a low input) to yellow (high)"
         )
+        about += ". Pink inputs have no order" * (None in rows.column("percentile"))
         names = [input_name(results, name) for name in inputs]
         yield Chart(
             label_name(label), about, f"Shapley value for P({label})", "", series, rows=names
@@ -53,6 +55,8 @@ def _swarm(dots: Rows, row: int, crowded: float) -> Series:
         )
         last[lane] = value
         y.append(row + lane)
-    shares = [0.5 if share is None else share for share in dots.column("percentile")]
-    colours = [SHADES[min(int(share * len(SHADES)), len(SHADES) - 1)] for share in shares]
+    colours = [
+        UNORDERED if share is None else SHADES[min(int(share * len(SHADES)), len(SHADES) - 1)]
+        for share in dots.column("percentile")
+    ]
     return Series("", x, y, "dots", colours=colours)

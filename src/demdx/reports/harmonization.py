@@ -1,11 +1,13 @@
 """The page that shows what became of each cohort's tables."""
 
+from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
 
 from demdx.layout import AnalysisFiles
 from demdx.reports.pages import PAGES
+from demdx.reports.privacy import read_exclusions, show_count, show_counts, show_total
 from demdx.selection.plan import Plan
 from demdx.tables.suspects import find_suspects
 from demdx.tables.task import DIAGNOSIS
@@ -21,11 +23,11 @@ def write_harmonization(
     inputs = [variable.name for variable in plan.variables]
     flags = people.filter(regex="^[A-Z]+_derived$").rename(columns=lambda c: c.partition("_")[0])
     page = PAGES.get_template("harmonization.html").render(
-        flow=_flow(people, pd.read_parquet(files.exclusions)),
+        flow=_flow(people, read_exclusions(files.exclusions), minimum_group),
         suspects=[
             s for s in find_suspects(people, plan.variables) if sizes[s.cohort] >= minimum_group
         ],
-        prevalence=_prevalence(people),
+        prevalence=list(_prevalence(people, minimum_group)),
         variables=sorted(plan.variables, key=lambda variable: variable.group),
         sizes=sizes,
         coverage=people[inputs].notna().groupby(people["cohort"]).sum(),
@@ -37,7 +39,7 @@ def write_harmonization(
     out.write_text(page, encoding="utf-8")
 
 
-def _flow(people: pd.DataFrame, exclusions: pd.DataFrame) -> pd.DataFrame:
+def _flow(people: pd.DataFrame, exclusions: pd.DataFrame, minimum: int) -> pd.DataFrame:
     """Count people at each step from the files to the split: a row a step, a column a cohort."""
     person = ["cohort", "participant_id"]
     out = exclusions[exclusions["kind"] == "person"]
@@ -50,24 +52,29 @@ def _flow(people: pd.DataFrame, exclusions: pd.DataFrame) -> pd.DataFrame:
     everyone = pd.concat(steps).drop_duplicates(person)
     counts = everyone.value_counts(["step", "cohort"]).unstack(fill_value=0)
     order = [f"Included: {split}" for split in ("train", "validation", "test", "external")]
-    rows = [*counts.index.difference(order), *(step for step in order if step in counts.index)]
-    return pd.concat([counts.sum().to_frame("In the files").T, counts.loc[rows]])
+    left, kept = counts.index.difference(order), [step for step in order if step in counts.index]
+    columns = {
+        cohort: [
+            show_total(own.sum(), own[left], minimum),
+            *(show_count(count, minimum) for count in own[left]),
+            *show_counts(own[kept].tolist(), minimum),
+        ]
+        for cohort, own in counts.items()
+    }
+    return pd.DataFrame(columns, ["In the files", *left, *kept])
 
 
-def _prevalence(people: pd.DataFrame) -> list[tuple[str, str, int, dict[str, tuple[int, int]]]]:
+def _prevalence(
+    people: pd.DataFrame, minimum: int
+) -> Iterator[tuple[str, str, str, dict[str, tuple[int, int]]]]:
     """For each cohort and form version: its size, and each label's positives and known."""
     version = people.reindex(columns=["FORMVER"])["FORMVER"].map("{:g}".format, "ignore")
     labels = people[[f"label_{label}" for label in DIAGNOSIS.labels]].set_axis(
         DIAGNOSIS.labels, axis=1
     )
-    return [
-        (
-            str(cohort),
-            str(form),
-            len(group),
-            {str(n): (int(c.sum()), c.count()) for n, c in group.items()},
-        )
-        for (cohort, form), group in labels.groupby(
-            [people["cohort"], version.astype("str").fillna("")]
-        )
-    ]
+    for cohort, own in labels.groupby(people["cohort"]):
+        forms = own.groupby(version.astype("str").fillna(""))
+        sizes = show_counts(forms.size().tolist(), minimum)
+        for (form, group), size in zip(forms, sizes, strict=True):
+            counts = {str(name): (int(c.sum()), c.count()) for name, c in group.items()}
+            yield str(cohort), str(form), size, counts

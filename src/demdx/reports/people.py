@@ -2,21 +2,11 @@
 
 from typing import Any
 
-import pandas as pd
-
-from demdx.reports.privacy import is_hidden, show_counts
+from demdx.reports.privacy import is_hidden, read_exclusions, show_counts
 from demdx.reports.results import Record, Results, Rows, Table, p_value
 from demdx.tables.task import LABEL_NAMES
 
 RACE = "Race: "
-
-
-def headcounts(results: Results) -> dict[str, int]:
-    """Count each cohort's people."""
-    return {
-        cohort: sum(stage.records[0].people for stage in rows.by("stage").values())
-        for cohort, rows in results.table("characteristics").by("cohort").items()
-    }
 
 
 def table_one(results: Results, cohort: str) -> Table:
@@ -35,7 +25,7 @@ def table_one(results: Results, cohort: str) -> Table:
         # A p value would let a hidden count be worked out.
         p = "" if first.p is None or any(map(is_hidden, cells)) else p_value(first.p)
         body.append([heading, *cells, p])
-    return Table(["", *(LABEL_NAMES.get(s, "Stage unknown") for s in stages), "p"], body)
+    return Table(["", *(LABEL_NAMES.get(s, "Other or unknown") for s in stages), "p"], body)
 
 
 def splits(results: Results) -> Table:
@@ -49,7 +39,7 @@ def splits(results: Results) -> Table:
 
 def exclusions(results: Results) -> Table:
     """Count what was left out, by kind, cohort and reason, without naming anyone."""
-    table = pd.read_parquet(results.files.exclusions)
+    table = read_exclusions(results.files.exclusions)
     of_value = table["kind"] == "value"
     table["reason"] = table["reason"].mask(of_value, table["item"] + ": " + table["reason"])
     table["cohort"] = table["cohort"].fillna("all")

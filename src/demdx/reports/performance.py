@@ -69,7 +69,7 @@ def curves(results: Results, set_name: str, family: Family, curve: str) -> Itera
             dotted = curve == "calibration"
             series.append(Series(title(model), x, y, "line and dots" if dotted else "line", style))
         subtitle = f"{results.set_title(set_name)}, {among(family)}: {results.balance(counted)}"
-        limits = (0, share * 1.05) if curve == "decision" else (0, 1)
+        limits = (share * -0.25, share * 1.05) if curve == "decision" else (0, 1)
         yield Chart(label_name(label), subtitle, *AXES[curve], series, (0, 1), limits)
 
 

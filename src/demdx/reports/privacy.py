@@ -1,22 +1,39 @@
-"""The one rule for what a page may say about few people."""
+"""The rules for what a page may say about few people."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+import pandas as pd
 
 
 def show_counts(counts: Sequence[float], minimum: int) -> list[str]:
     """Write the parts of a total that readers may know, hiding those from 1 to under `minimum`.
 
-    A single hidden part could be found by subtraction, so the next smallest is hidden with it.
+    Subtraction gives the hidden parts' sum. If that is small too, the next smallest joins them.
     """
     shown = [f"<{minimum}" if 0 < count < minimum else f"{count:,.0f}" for count in counts]
     large = [place for place, count in enumerate(counts) if count >= minimum]
-    if large and sum(0 < count < minimum for count in counts) == 1:
+    if large and 0 < sum(count for count in counts if count < minimum) < minimum:
         shown[min(large, key=lambda place: counts[place])] = f"≥{minimum}"
     return shown
 
 
 def show_count(count: float, minimum: int) -> str:
     return show_counts([count], minimum)[0]
+
+
+def show_total(total: float, parts: Iterable[float], minimum: int) -> str:
+    """Write a sum whose large parts are shown elsewhere, unless it would give a small one away."""
+    if total >= minimum and any(0 < part < minimum for part in parts):
+        return f"≥{minimum}"
+    return show_count(total, minimum)
+
+
+def read_exclusions(path: Path) -> pd.DataFrame:
+    """Read what was left out, without the identifiers that a condition on them would list."""
+    table = pd.read_parquet(path)
+    listing = r"(?s)(: participant_id is not) .*"
+    return table.assign(reason=table["reason"].str.replace(listing, r"\1 listed", regex=True))
 
 
 def is_hidden(shown: str) -> bool:

@@ -43,7 +43,8 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
     for old in layout.REPORT.glob("analysis-*.html"):
         old.unlink()
     FIGURES.mkdir(parents=True)
-    simulated = any(cohort.is_simulated for cohort in study.cohorts.values())
+    invented = [name for name, cohort in study.cohorts.items() if cohort.is_simulated]
+    simulated = bool(invented)
     pages = {layout.MAIN: "index.html"} | {name: f"analysis-{name}.html" for name in study.analyses}
     written = []
     for name, analysis in study.every_analysis.items():
@@ -53,7 +54,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
             results=results,
             gallery=gallery,
             pages=pages,
-            simulated=simulated,
+            simulated=invented,
             scans=count_scans(results.minimum) if scans_used else None,
             groups=Counter(variable.group for variable in results.plan.variables),
             methods=METHODS,

@@ -13,7 +13,7 @@ from demdx.evaluation.files import COMPARISONS, EvaluationFiles, files_of
 from demdx.evaluation.questions import Family, too_few
 from demdx.evaluation.scored import INTERNAL_SETS
 from demdx.models import METHODS
-from demdx.reports.privacy import show_count, show_counts
+from demdx.reports.privacy import show_count, show_counts, show_total
 from demdx.selection.plan import Plan
 from demdx.settings import Analysis, Study
 from demdx.tables.task import LABEL_NAMES
@@ -97,6 +97,13 @@ class Results:
     def sets(self) -> list[str]:
         return list(self.metrics.by("set"))
 
+    @cached_property
+    def headcounts(self) -> dict[str, int]:
+        return {
+            cohort: sum(stage.records[0].people for stage in rows.by("stage").values())
+            for cohort, rows in self.table("characteristics").by("cohort").items()
+        }
+
     def read(self, path: Path) -> Rows:
         if path not in self._read:
             self._read[path] = Rows.of(pd.read_parquet(path)) if path.exists() else Rows([])
@@ -139,6 +146,10 @@ class Results:
 
     def count(self, people: float) -> str:
         return show_count(people, self.minimum)
+
+    def total(self, people: float) -> str:
+        """Write a count that spans the cohorts."""
+        return show_total(people, self.headcounts.values(), self.minimum)
 
     def classes(self, row: Record) -> list[str]:
         return show_counts([row.positives, row.negatives], self.minimum)

@@ -13,6 +13,7 @@ from demdx.reports.contrasts import LEADING, macro
 from demdx.reports.results import Record, Results, Rows, auroc_limits, span, title
 
 FAIR_SLOPES = (0.8, 1.25)
+PERFECT = 0.995  # An AUROC whose whole interval is written 1.00.
 _IF_CAUSE = " among people with dementia"
 Point = tuple[str, str]  # A heading, and a sentence or two.
 
@@ -91,6 +92,12 @@ def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
         yield "Not judged", " ".join(f"{', '.join(some)}: {why}." for why, some in thin.items())
     if weak := [row.label for row in results.shown(areas) if row.low <= 0.5]:
         yield "Not shown to beat chance", f"{', '.join(weak)}."
+    if perfect := [row.label for row in results.shown(areas) if row.low > PERFECT]:
+        yield (
+            "Too good",
+            f"{', '.join(perfect)}: the classes are all but fully separated. An input may restate"
+            " the diagnosis, or have decided who was enrolled, and the interval is too narrow.",
+        )
     slopes = []
     for name, rows in results.metrics.where(model=results.models[0]).by("set").items():
         off = [
@@ -121,6 +128,18 @@ def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             "Flattering inputs",
             f"These restate the diagnosis, the referral or the calendar: {', '.join(cautions)}.",
         )
+    unlearnt = [
+        variable.name
+        for variable in results.plan.variables
+        if variable.name.removeprefix(f"{variable.base_name}@") in results.sets[1:]
+        and variable.name != variable.base_name
+    ]
+    if unlearnt:
+        yield (
+            "External people were scored without their assays",
+            f"No training person has {', '.join(unlearnt)}. List an assay under `pool` if its"
+            " scale is the same in every cohort.",
+        )
     if results.analysis.people.visit == "xue":
         yield (
             "Visits were chosen by diagnosis",
@@ -139,8 +158,8 @@ def _elsewhere(results: Results) -> Iterator[Point]:
             if there:
                 inside = f", against {here.value:.2f} internally" if here else ""
                 parts.append(f"{_brief(there)} over {there.labels}{inside}")
-        sentence = f"Macro AUROC {'; '.join(parts)}." if parts else "Not computed: too few people."
-        yield results.set_title(name), sentence
+        lacking = f"Not computed: no shared label has {results.minimum} people in each class."
+        yield results.set_title(name), f"Macro AUROC {'; '.join(parts)}." if parts else lacking
 
 
 def _own(results: Results) -> Rows:
