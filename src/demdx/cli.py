@@ -120,4 +120,4 @@ def run(arguments: list[str]) -> NoReturn:
         _find_profile(word) if flag == "--profile" else word
         for flag, word in pairwise(["", *arguments])
     ]
-    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *arguments, *cores])
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "snakemake", *cores, *arguments])

@@ -43,6 +43,32 @@ def test_a_config_file_replaces_the_checkouts_study(study_folder):
     assert not Path("results/analyses").exists()
 
 
+def test_snakemakes_own_arguments(study_folder):
+    def run(*arguments):
+        return command(study_folder, "demdx", "run", *arguments)
+
+    def recorded():
+        return set(pd.read_parquet("results/provenance/steps.parquet")["output"])
+
+    command(study_folder, "demdx", "init", ".")
+    study = {"models": ["logistic"], "evaluation": {"folds": 1}, "mri": {"weights": "untrained"}}
+    write_config({"cohorts": {"clinic": write_clinic(clinic_table())}} | study)
+    assert "rule write_report" in run("--dry-run")
+    assert jobs_run(run("--until", "fit")) == ["find_scans", "fit", "harmonize_cohort", "select"]
+    assert jobs_run(run("--", "train")) == ["gather_predictions", "train"]
+    trained = recorded()
+
+    run("fetch")
+    assert jobs_run(run("train")) == ["train"]
+    assert recorded() == trained
+
+    assert "write_report" in jobs_run(run())
+    settings = Path("results/provenance/settings.yaml").read_text()
+    run("--touch", "--config", "seed=1")
+    assert Path("results/provenance/settings.yaml").read_text() == settings
+    assert {"fit", "score_predictions", "write_report"} < set(jobs_run(run("--config", "seed=1")))
+
+
 def test_init_overwrites_nothing_and_run_needs_a_study(study_folder):
     write_config({"mine": 1})
     assert "exists already" in command(study_folder, "demdx", "init", ".", fails=True)

@@ -28,9 +28,6 @@ CONFIG = {
     "evaluation": {"folds": 1},
 }
 TRAINING = ["fit", "gather_predictions", "save_model"]
-REPORT_RULES = re.findall(
-    r"^rule (\w+)", (CHECKOUT / "workflow/rules/report.smk").read_text(), re.M
-)
 
 
 class Study:
@@ -39,15 +36,12 @@ class Study:
     def __init__(self, folder):
         self.package = folder / "package/demdx"
         shutil.copytree(CHECKOUT / "src/demdx", self.package)
-        self.output = ""
+        self.target, self.output = "all", ""
 
     def run(self):
-        """List the jobs that ran. `report` stands for all those that follow the predictions."""
         path = str(self.package.parent)
-        self.output = command(Path(), "snakemake", "--cores", "16", PYTHONPATH=path)
-        jobs = jobs_run(self.output)
-        earlier = [job for job in jobs if job not in REPORT_RULES]
-        return sorted(earlier + ["report"] * ("write_report" in jobs))
+        self.output = command(Path(), "snakemake", self.target, "--cores", "16", PYTHONPATH=path)
+        return [job for job in jobs_run(self.output) if job != self.target]
 
     def reruns(self, *jobs):
         assert self.run() == sorted(jobs), self.output
@@ -84,12 +78,13 @@ def test_only_what_changed_runs_again(tmp_path, monkeypatch):
     shutil.rmtree(tmp_path / "Zoë's study")
     study.reruns()
 
+    study.target = "train"  # The report is slow, and `test_commands` shows that it follows.
     write_config(config | {"transformer": {"epochs": 2, "width": 16}})
-    study.reruns(*TRAINING, "report")
+    study.reruns(*TRAINING)
 
     table.loc[7, "mmse"] -= 9
     write_clinic(table)
-    study.reruns("harmonize_cohort", "select", *TRAINING, "report")
+    study.reruns("harmonize_cohort", "select", *TRAINING)
 
     change_scans(study)
 
@@ -104,9 +99,9 @@ def change_scans(study):
     old = HEAD.stat()
     write_head(HEAD, seed=2, atrophy={"ventricles": 1})
     os.utime(HEAD, ns=(old.st_atime_ns, old.st_mtime_ns))
-    study.reruns("prepare_scan", "gather_qc", "embed_scan", *TRAINING, "report")
+    study.reruns("prepare_scan", "gather_qc", "embed_scan", *TRAINING)
 
-    listing = ["find_scans", "select", "gather_qc", *TRAINING, "report"]
+    listing = ["find_scans", "select", "gather_qc", *TRAINING]
     write_scan_list([*SCANS, shutil.copy(HEAD, "new.nii.gz")])
     study.reruns("prepare_scan", "embed_scan", *listing)
 

@@ -17,9 +17,11 @@ from snakemake.logging import logger
 from snakemake.persistence import ParamsChange
 from snakemake.settings.types import RerunTrigger
 
-from demdx.layout import VERSIONS
+from demdx.layout import PROVENANCE, VERSIONS
 from demdx.machine import usable_memory_mb
 from demdx.reruns.receipts import Changes, changes, receipt_path
+
+STEPS = PROVENANCE / "steps.parquet"
 
 
 def use_receipts(workflow: Any) -> None:
@@ -56,7 +58,13 @@ class ExactDag(DAG):  # type: ignore[misc]
                 self._n_until_ready[job] = len(earlier)
                 if job.is_checkpoint:
                     self.checkpoint_jobs.add(job)
+        if awaited := self._checkpoints_before_until():
+            self._needrun &= set(self.bfs(self.dependencies, *awaited))
         self._len = len(self._finished | self._needrun)
+
+    def set_until_jobs(self) -> None:
+        if not self._checkpoints_before_until():
+            super().set_until_jobs()
 
     async def update_checkpoint_dependencies(self, jobs: Any = None) -> bool:
         """Go on until no job waits for a checkpoint that has nothing to do."""
@@ -90,7 +98,7 @@ class ExactDag(DAG):  # type: ignore[misc]
             if changed.settings or (changed.inputs and not reason):
                 now = ", ".join(changed.inputs) or "other settings, files or tools"
                 reason.params_changed = ParamsChange(only_new={now})
-        if job in self.targetjobs and job.is_norun and not VERSIONS.exists():
+        if job in self.targetjobs and job.is_norun and not (reason or self._recorded()):
             reason.missing_output.add(IOFile(str(VERSIONS), job.rule))  # The run's end writes it.
         reason.forced = self._is_forced(job)
         return bool(reason)
@@ -102,14 +110,35 @@ class ExactDag(DAG):  # type: ignore[misc]
     def _stands(self, job: Job) -> bool:
         return _is_step(job) and not self._is_forced(job) and not _changes(job)
 
+    def _recorded(self) -> bool:
+        """Whether the provenance covers these steps. The last run may have had a smaller target."""
+        from pyarrow.parquet import ParquetFile
+
+        if not (VERSIONS.exists() and STEPS.exists()):
+            return False
+        recorded = ParquetFile(STEPS).read(["output"])["output"].to_pylist()
+        return self.step_outputs().issubset(recorded)
+
+    def _checkpoints_before_until(self) -> set[Job]:
+        """Those that may be hiding the jobs named by `--until`. Snakemake would run nothing."""
+        if not (self.untilrules or self.untilfiles) or any(map(self.in_until, self.jobs)):
+            return set()
+        return self._awaited_checkpoints()
+
     def _passed_checkpoints(self) -> set[Job]:
+        return {
+            job
+            for job in self._awaited_checkpoints()
+            if self.finished(job) or not self.needrun(job)
+        }
+
+    def _awaited_checkpoints(self) -> set[Job]:
         return {
             earlier
             for job in self.jobs
             if (awaited := _awaited(job))
             for earlier, files in self.dependencies[job].items()
             if not awaited.isdisjoint(files)
-            and (self.finished(earlier) or not self.needrun(earlier))
         }
 
     def _fit_this_machine(self) -> None:

@@ -5,9 +5,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from types import SimpleNamespace
-from typing import Any
+from typing import Any, cast
 
 from pydantic_core import to_jsonable_python
+from snakemake.common.tbdstring import TBDString
 from snakemake.exceptions import IncompleteCheckpointException
 
 from demdx.fingerprints import code_hash
@@ -96,8 +97,11 @@ def needs(mem_mb: int | Callable[..., int], runtime: int) -> dict[str, Any]:
     `mem_mb` may be a function of the wildcards and the input. `runtime` is in minutes.
     """
 
-    def memory(wildcards: Any, input: Any, attempt: int) -> int:
-        return (mem_mb(wildcards, input) if callable(mem_mb) else mem_mb) << (attempt - 1)
+    def memory(wildcards: Any, input: Any, attempt: int) -> int | str:
+        try:
+            return (mem_mb(wildcards, input) if callable(mem_mb) else mem_mb) << (attempt - 1)
+        except IncompleteCheckpointException:  # In a dry run, which Snakemake would crash on.
+            return cast(str, TBDString())
 
     return {"mem_mb": memory, "runtime": lambda _, attempt: runtime << (attempt - 1)}
 
