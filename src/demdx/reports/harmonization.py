@@ -7,7 +7,7 @@ import pandas as pd
 
 from demdx.layout import AnalysisFiles
 from demdx.reports.pages import PAGES
-from demdx.reports.privacy import read_exclusions, show_count, show_counts, show_total
+from demdx.reports.privacy import show_count, show_counts, show_total
 from demdx.selection.plan import Plan
 from demdx.tables.suspects import find_suspects
 from demdx.tables.task import DIAGNOSIS
@@ -23,7 +23,7 @@ def write_harmonization(
     inputs = [variable.name for variable in plan.variables]
     flags = people.filter(regex="^[A-Z]+_derived$").rename(columns=lambda c: c.partition("_")[0])
     page = PAGES.get_template("harmonization.html").render(
-        flow=_flow(people, read_exclusions(files.exclusions), minimum_group),
+        flow=_flow(people, pd.read_parquet(files.exclusions), minimum_group),
         suspects=[
             s for s in find_suspects(people, plan.variables) if sizes[s.cohort] >= minimum_group
         ],
@@ -50,7 +50,7 @@ def _flow(people: pd.DataFrame, exclusions: pd.DataFrame, minimum: int) -> pd.Da
         in_rows[person].assign(step="Left out: not in the table of diagnoses"),
     ]
     everyone = pd.concat(steps).drop_duplicates(person)
-    counts = everyone.value_counts(["step", "cohort"]).unstack(fill_value=0)
+    counts = everyone.value_counts(["step", "cohort"]).unstack(fill_value=0).sort_index(axis=1)
     order = [f"Included: {split}" for split in ("train", "validation", "test", "external")]
     left, kept = counts.index.difference(order), [step for step in order if step in counts.index]
     columns = {

@@ -2,7 +2,9 @@
 
 from typing import Any
 
-from demdx.reports.privacy import is_hidden, read_exclusions, show_counts
+import pandas as pd
+
+from demdx.reports.privacy import is_hidden, show_counts
 from demdx.reports.results import Record, Results, Rows, Table, p_value
 from demdx.tables.task import LABEL_NAMES
 
@@ -39,7 +41,7 @@ def splits(results: Results) -> Table:
 
 def exclusions(results: Results) -> Table:
     """Count what was left out, by kind, cohort and reason, without naming anyone."""
-    table = read_exclusions(results.files.exclusions)
+    table = pd.read_parquet(results.files.exclusions)
     of_value = table["kind"] == "value"
     table["reason"] = table["reason"].mask(of_value, table["item"] + ": " + table["reason"])
     table["cohort"] = table["cohort"].fillna("all")

@@ -1,9 +1,6 @@
 """The rules for what a page may say about few people."""
 
 from collections.abc import Iterable, Sequence
-from pathlib import Path
-
-import pandas as pd
 
 
 def show_counts(counts: Sequence[float], minimum: int) -> list[str]:
@@ -27,13 +24,6 @@ def show_total(total: float, parts: Iterable[float], minimum: int) -> str:
     if total >= minimum and any(0 < part < minimum for part in parts):
         return f"≥{minimum}"
     return show_count(total, minimum)
-
-
-def read_exclusions(path: Path) -> pd.DataFrame:
-    """Read what was left out, without the identifiers that a condition on them would list."""
-    table = pd.read_parquet(path)
-    listing = r"(?s)(: participant_id is not) .*"
-    return table.assign(reason=table["reason"].str.replace(listing, r"\1 listed", regex=True))
 
 
 def is_hidden(shown: str) -> bool:

@@ -61,7 +61,8 @@ def choose_people(
     for column, condition in settings.include.items():
         fails = ~meets(visits, column, condition, "people.include").loc[chosen]
         values = visits.loc[chosen, column]
-        why = values[fails].isna().map({True: "is missing", False: f"is not {condition}"})
+        wanted = "listed" if column == "participant_id" else condition  # Reasons name nobody.
+        why = values[fails].isna().map({True: "is missing", False: f"is not {wanted}"})
         reasons = pd.concat([reasons, f"`people.include`: {column} " + why.astype("str")])
         chosen = chosen[~fails]
     return chosen, reasons.sort_index()
