@@ -37,7 +37,9 @@ def test_a_config_file_replaces_the_checkouts_study(study_folder):
     Path("own").mkdir()
     write_config({"cohorts": {"clinic": write_clinic(clinic_table())}}, Path("own"))
     arguments = ["-s", CHECKOUT / "Snakefile", "-c1", "--configfile", "own/config/config.yaml"]
-    command(study_folder, "snakemake", "harmonize", *arguments)
+    Path("results/models/catboost").mkdir(parents=True)
+    output = command(study_folder, "snakemake", "harmonize", *arguments)
+    assert "Not from these settings, and not used: results/models/catboost\n" in output
     assert set(pd.read_parquet("results/tables/participants.parquet")["cohort"]) == {"clinic"}
     assert not Path("results/simulated").exists()
     assert not Path("results/analyses").exists()
