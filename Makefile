@@ -32,7 +32,7 @@ lint: install
 	$(BIN)/snakemake --lint
 
 benchmark: install
-	for script in $(filter-out %/measure.py %/ixi.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
+	for script in $(filter-out %/measure.py %/ixi.py %/spoiling.py %/orientation.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
 
 # Pins what is installed in .venv.
 pin:

@@ -78,7 +78,7 @@ def choose(config):
         harmonize_cohort(
             name, study.cohorts[name].format, study.cohorts[name].tables, study.crosswalk
         )
-    find_scans(study.scan_lists)
+    find_scans(study.scanned)
     for name, one in study.every_analysis.items():
         folder, folds = layout.AnalysisFiles.named(name).folder, study.evaluation.folds
         select(

@@ -7,7 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from demdx.errors import InputError
-from demdx.mri.find import read_scan_list
+from demdx.mri.find import CohortScans
 from demdx.selection.cohorts import Cohort
 from demdx.selection.select import Pool
 from demdx.settings import Study, read_study
@@ -44,8 +44,11 @@ def check_study(config: Path) -> None:
 
 
 def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
-    lists = {name: path for name, path in study.scan_lists.items() if path.exists()}
-    scans = [scan for name, path in lists.items() for scan in read_scan_list(name, path)]
+    scans = []
+    for name, settings in study.scanned.items():
+        if settings.scans and settings.scans.exists():
+            known = set(cohorts[name].visits["participant_id"]) if name in cohorts else set()
+            scans += CohortScans(name, settings, known).scans
     pool = Pool(cohorts, study.roles, scans, study.sharing)
     folds = pool.folds(study.people, study.evaluation.folds, study.seed)
     for name, analysis in study.every_analysis.items():

@@ -80,6 +80,10 @@ def file_sha256(path: Path | str) -> str:
         return hashlib.file_digest(file, "sha256").hexdigest()
 
 
+def file_stamp(status: os.stat_result) -> str:
+    return f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+
+
 def _stamped(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
     for path in paths:
         try:
@@ -90,7 +94,7 @@ def _stamped(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
         if stat.S_ISDIR(status.st_mode):
             yield from _stamped(sorted(map(str, Path(path).glob("[!.]*"))))
         else:
-            yield path, f"{status.st_size}:{status.st_mtime_ns}:{status.st_ctime_ns}"
+            yield path, file_stamp(status)
 
 
 def _read_digest(path: str) -> str:

@@ -13,12 +13,13 @@ from demdx.errors import InputError
 from demdx.evaluation.settings import EvaluationSettings
 from demdx.models import METHODS
 from demdx.models.transformer.settings import TransformerSettings
+from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.settings import MriSettings
 from demdx.selection.inputs import InputSettings
 from demdx.selection.settings import PeopleSettings, Sharing
 from demdx.simulate.settings import SimulationSettings
 from demdx.tables.mapping import load_mapping
-from demdx.validation import Existing, Strict, suggest
+from demdx.validation import Strict, suggest
 
 NAME = r"\w[\w.-]*"
 
@@ -38,10 +39,8 @@ def _method(name: str) -> str:
 Name = Annotated[str, AfterValidator(_folder_name)]
 
 
-class Cohort(Strict):
+class Cohort(ScanSettings):
     format: str | None = None
-    tables: Existing | None = None
-    scans: Existing | None = None
     role: Literal["train", "external"] = "train"
     simulated: bool = False
 
@@ -55,8 +54,8 @@ class Cohort(Strict):
             raise ValueError("A cohort needs `tables`, `scans` or both.")
         if self.tables and not self.format:
             raise ValueError("Add the tables' `format`: a built-in one, or a mapping file's path.")
-        if self.scans and self.scans.is_dir():
-            raise ValueError(f"`scans` must be a list such as scans.tsv; {self.scans} is a folder.")
+        if (self.scan_ids or self.scan_sequence) and not self.is_searched:
+            raise ValueError("`scan_ids` and `scan_sequence` apply when `scans` is a folder.")
         return self
 
 
@@ -127,8 +126,14 @@ class Study(Analysis, Sharing):
         return {name: cohort.role for name, cohort in self.cohorts.items() if cohort.tables}
 
     @property
-    def scan_lists(self) -> dict[str, Path]:
-        return {name: cohort.scans for name, cohort in self.cohorts.items() if cohort.scans}
+    def scanned(self) -> dict[str, ScanSettings]:
+        """The cohorts that have scans, with only the settings that finding them depends on."""
+        fields = ScanSettings.model_fields
+        return {
+            name: ScanSettings(**{key: getattr(cohort, key) for key in fields})
+            for name, cohort in self.cohorts.items()
+            if cohort.scans
+        }
 
     def table_files(self, name: str) -> list[Path]:
         """List the files that a cohort's harmonization depends on, its mapping file among them."""

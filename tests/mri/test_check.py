@@ -31,7 +31,9 @@ def test_measures_of_a_perfect_fit():
     assert result.measures.pop("anatomy") > 0.8
     brain_ml = np.count_nonzero(load_template().data) / 1000 / 1.25 / 1.1
     expected = {"correlation": 1, "dice": 1, "stretch": 1.25, "rotation_degrees": 30}
-    assert result.measures == pytest.approx({**expected, "brain_ml": brain_ml}, rel=1e-4)
+    expected |= {"brain_ml": brain_ml, "coverage": 1, "size": 1, "offset_mm": 0, "skull": 0}
+    found = {name: result.measures[name] for name in expected}
+    assert found == pytest.approx(expected, rel=1e-4, abs=1e-4)
 
 
 @pytest.mark.parametrize(

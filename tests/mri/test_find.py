@@ -4,7 +4,7 @@ from pathlib import Path
 import pytest
 
 from demdx.errors import InputError
-from demdx.mri.find import read_scan_list
+from demdx.mri.find import CohortScans, ScanSettings
 
 
 @pytest.fixture
@@ -15,7 +15,7 @@ def listed(study_folder):
 
     def read(*rows, header="participant_id\tpath\tsequence\tdate"):
         Path("data/scans.tsv").write_text("\n".join([header, *rows]) + "\n")
-        return read_scan_list("x", Path("data/scans.tsv"))
+        return CohortScans("x", ScanSettings(scans="data/scans.tsv")).scans
 
     return read
 

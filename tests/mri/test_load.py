@@ -12,6 +12,7 @@ from hypothesis import strategies as st
 from mri.scan_helpers import turn
 
 from demdx.mri.load import load_scan
+from demdx.mri.manifest import Origin
 from demdx.mri.status import UnusableScanError
 
 DATA = np.random.default_rng(0).integers(1, 1000, (14, 16, 18)).astype(np.float32)
@@ -89,9 +90,22 @@ def test_unusable_images_are_refused(tmp_path, image, reason):
         read(image, tmp_path)
 
 
-def test_plain_analyze_is_refused(tmp_path):
-    with pytest.raises(UnusableScanError, match="not a NIfTI"):
+def test_plain_analyze_is_refused_unless_its_axes_are_declared(tmp_path):
+    with pytest.raises(UnusableScanError, match="left and right are unknown"):
         read(nib.AnalyzeImage(DATA, AFFINE), tmp_path, "scan.img")
+    head = load_scan(Origin(path=tmp_path / "scan.hdr", axes="LAI")).head
+    assert np.array_equal(head.data, DATA[::-1, :, ::-1])
+    assert np.diag(head.affine) == pytest.approx([7, 8, 9, 1])
+
+
+def test_mgz_is_read_unless_its_header_disowns_its_orientation(tmp_path):
+    scan = read(nib.MGHImage(DATA, AFFINE), tmp_path, "scan.mgz")
+    assert np.array_equal(scan.head.data, DATA)
+    assert scan.head.affine == pytest.approx(AFFINE, abs=1e-4)
+    content = gzip.decompress((tmp_path / "scan.mgz").read_bytes())
+    (tmp_path / "scan.mgh").write_bytes(content[:28] + bytes(2) + content[30:])
+    with pytest.raises(UnusableScanError, match="left and right are unknown"):
+        load_scan(tmp_path / "scan.mgh")
 
 
 WHOLE = gzip.compress(nifti().to_bytes(), mtime=0)

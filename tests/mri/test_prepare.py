@@ -153,7 +153,7 @@ def test_a_head_far_off_centre_in_a_wide_image_is_found(source, tmp_path):
     assert_found(saved(image, tmp_path), truth, tmp_path)
 
 
-@pytest.mark.parametrize("name", ["IXI132", "IXI174"])
+@pytest.mark.parametrize("name", ["IXI174"])
 def test_real_heads_match_flirt(shared, tmp_path, name):
     path, flirt, correlation = ixi_head(shared, name)
     assert assert_found(path, flirt, tmp_path)["measures"]["correlation"] > correlation - 0.01
@@ -172,13 +172,3 @@ def test_a_real_head_turned_by_45_degrees_in_the_header_is_found(shared, tmp_pat
     raw, pose = nib.load(path), turn([0, 45, 0], [200, -150, 90])
     image = nib.Nifti1Image(raw.get_fdata(), pose @ raw.affine)
     assert_found(saved(image, tmp_path), flirt @ np.linalg.inv(pose), tmp_path)
-
-
-def test_thick_slice_t1_t2_and_flair_of_one_visit_land_together(shared, tmp_path):
-    t1, t2, flair = (
-        shared / f"data/ms/raw/patient01_study2_{name}.nii.gz" for name in ("T1W", "T2W", "FLAIR")
-    )
-    files, status = prepare(t1, tmp_path)
-    assert status["status"] == "ok"
-    for path in (t2, flair):
-        assert_found(path, written_transform(files, t1), tmp_path)

@@ -45,7 +45,7 @@ def test_a_crash_is_remembered_and_a_passing_fault_is_not(lab, tmp_path):
     assert "Killed. The next run tries it again" in outcomes()["reason"].iloc[1]
 
     lab.misbehave(heads[1], "kill -SEGV $$")
-    assert jobs_run(run(lab)) == ["gather_qc", "prepare_scan", "strip_scan"]
+    assert jobs_run(run(lab)) == ["gather_qc", "prepare_scan", "review_scans", "strip_scan"]
     assert "Segmentation fault" in outcomes()["reason"].iloc[1]
     assert "Nothing to be done" in run(lab)
 
@@ -63,7 +63,7 @@ def test_after_kill_9_a_plain_rerun_gives_the_same_results(lab, tmp_path):
     head = lab.add_head(tmp_path / "head.nii.gz", seed=1)
     write_scan_list([head])
     assert jobs_run(run(lab)) == sorted(
-        [*CHAIN, "find_fsl", "find_scans", "find_synthstrip", "gather_qc"]
+        [*CHAIN, "find_fsl", "find_scans", "find_synthstrip", "gather_qc", "review_scans"]
     )
     unbroken = checksums(Path())
 
@@ -79,7 +79,13 @@ def test_after_kill_9_a_plain_rerun_gives_the_same_results(lab, tmp_path):
 
     with (lab.bin / "flirt").open("a") as program:
         program.write("# A new version.\n")
-    assert jobs_run(run(lab)) == ["find_fsl", "gather_qc", "prepare_scan", "register_scan"]
+    assert jobs_run(run(lab)) == [
+        "find_fsl",
+        "gather_qc",
+        "prepare_scan",
+        "register_scan",
+        "review_scans",
+    ]
 
     head.rename(tmp_path / "unmounted")
     assert "1 of the 1 files do not exist" in run(lab, fails=True)

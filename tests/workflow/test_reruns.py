@@ -102,7 +102,8 @@ def change_scans(study):
     study.reruns("prepare_scan", "gather_qc", "embed_scan", *TRAINING)
 
     listing = ["find_scans", "select", "gather_qc", *TRAINING]
-    write_scan_list([*SCANS, shutil.copy(HEAD, "new.nii.gz")])
+    write_head(Path("new.nii.gz"), seed=3, atrophy={})
+    write_scan_list([*SCANS, "new.nii.gz"])
     study.reruns("prepare_scan", "embed_scan", *listing)
 
     write_scan_list(SCANS)
@@ -120,7 +121,7 @@ def check_results(output):
     assert (image.shape, image.min(), image.max()) == ((182, 218, 182), 0, 1)
     assert np.load(next(Path("results/mri").rglob("*.npy"))).shape == (768, 4, 4, 4)
     assert "Untrained image encoder" in Path("results/report/index.html").read_text()
-    assert Path("results/mri/index.html").read_text().count("<img") == 1
+    assert Path("results/mri/index.html").read_text().count('"picture": ') == 1
     assert Path("results/models/transformer/weights.safetensors").exists()
 
 

@@ -15,6 +15,7 @@ from demdx.layout import AnalysisFiles
 from demdx.models import METHODS
 from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles
+from demdx.mri.finding.listing import listing_token
 from demdx.mri.manifest import read_scans
 from demdx.reruns.dag import use_receipts
 from demdx.reruns.receipts import SCAN_TRIES
@@ -32,6 +33,7 @@ analyses = study.every_analysis
 analysis_in = {str(AnalysisFiles.named(name).folder): one for name, one in analyses.items()}
 FILES = AnalysisFiles(Path("{folder}"))
 synthstrip = study.mri.synthstrip(gpu=study.device == "cuda")
+scanned = study.scanned
 uses_fsl = study.mri.registration == "flirt"
 scan_outputs = set()  # Those of the scans' jobs, which are in the graph only if they have work.
 
@@ -80,7 +82,34 @@ def good_scans():
 
 
 def source_of(wildcards):
-    return scans_by_id(layout.FOUND_SCANS)[wildcards.scan].path
+    scan = scans_by_id(layout.FOUND_SCANS)[wildcards.scan]
+    return scan.origin or scan.path
+
+
+def source_files(wildcards):
+    return scans_by_id(layout.FOUND_SCANS)[wildcards.scan].reads
+
+
+def t1_of(wildcards):
+    return scans_by_id(layout.FOUND_SCANS)[wildcards.scan].t1
+
+
+def t1_status(wildcards):
+    """The status holds the checksum of the T1's other files."""
+    return per_scan(SCAN.status, filter(None, [t1_of(wildcards)]))
+
+
+def finding_inputs():
+    """People found in a folder are matched to the tables' spelling of their identifiers."""
+    for name, one in scanned.items():
+        yield from filter(None, [one.scan_ids, not one.is_searched and one.scans])
+        if one.is_searched and one.tables:
+            yield layout.visits(name)
+
+
+@cache
+def folders_token():
+    return listing_token()
 
 
 def of_scan(pattern):
@@ -102,6 +131,8 @@ def work_left(scans, *rule_names):
     for one in chain:
         scan_outputs.update(per_scan(one.output[0], scans))
         left.update(outdated(one, [scan for scan in scans if scan not in left]))
+    if "prepare_scan" in rule_names:
+        left.update([scan.id for scan in found_scans().values() if scan.t1 in left])
     return per_scan(chain[-1].output[0], sorted(left))
 
 
@@ -130,7 +161,7 @@ def fsl_state(_):
 
 
 def downloads():
-    files = [study.mri.checkpoint, synthstrip and synthstrip.pulled] if study.scan_lists else []
+    files = [study.mri.checkpoint, synthstrip and synthstrip.pulled] if scanned else []
     return [path for path in files if path]
 
 
@@ -208,7 +239,7 @@ def people_memory_mb(wildcards, input):
 def start_run():
     layout.PROBLEMS.unlink(missing_ok=True)
     targets = set(workflow.dag_settings.targets)
-    if study.scan_lists and not (targets and targets <= {"harmonize", "fetch"}):
+    if scanned and not (targets and targets <= {"harmonize", "fetch"}):
         try:
             if synthstrip:
                 engines.launcher(synthstrip.engine)

@@ -121,6 +121,7 @@ rule write_report:
         reported_files,
         COMPARISONS,
         lambda _: [layout.QC] if study_uses_scans() else [],
+        after=lambda _: [layout.REVIEW] if study_uses_scans() else [],
     output:
         layout.REPORT / "index.html",
     log:

@@ -1,24 +1,31 @@
 SCAN = ScanFiles("{scan}")
 BEFORE_FSL = SCAN.stripped if synthstrip else None
 BEFORE_PREPARE = SCAN.registered if uses_fsl else BEFORE_FSL
+SIMULATED = any(cohort.is_simulated for cohort in study.cohorts.values())
+SCANNED_WITH_TABLES = [name for name in scanned if name in study.roles]
+DECISIONS = [layout.DECISIONS] if layout.DECISIONS.exists() else []
 SCAN_RETRIES = SCAN_TRIES if workflow.is_main_process else 0
 
 
 checkpoint find_scans:
     input:
-        list(study.scan_lists.values()),
+        list(finding_inputs()),
     output:
         layout.FOUND_SCANS,
+        layout.LEFT_OUT_SCANS,
     log:
         "results/logs/find_scans.log",
     localrule: True
     conda:
         "../envs/shell.yaml"
     resources:
-        **needs(mem_mb=500, runtime=30),
+        **needs(mem_mb=1000, runtime=240),
     params:
         call=Step(
-            "demdx.mri.find:find_scans", lists=study.scan_lists, state=lambda _: scans_vanished()
+            "demdx.mri.find:find_scans",
+            cohorts=scanned,
+            token=lambda _: folders_token(),
+            state=lambda _: scans_vanished(),
         ),
     shell:
         STEP
@@ -41,7 +48,7 @@ rule strip_scan:
         call=Step(
             "demdx.mri.synthstrip:strip_scan",
             source=source_of,
-            reads=lambda wildcards: [source_of(wildcards)],
+            reads=source_files,
             tool=synthstrip,
             described=layout.SYNTHSTRIP,
             out=of_scan(SCAN.stripped),
@@ -67,7 +74,7 @@ rule register_scan:
         call=Step(
             "demdx.mri.flirt:register_scan",
             source=source_of,
-            reads=lambda wildcards: [source_of(wildcards)],
+            reads=source_files,
             modules=[] if synthstrip else ["demdx.mri.strip"],
             earlier=of_scan(BEFORE_FSL),
             described=layout.FSL,
@@ -80,6 +87,7 @@ rule register_scan:
 rule prepare_scan:
     input:
         BEFORE_PREPARE or [],
+        after=t1_status,
     output:
         SCAN.status,
     log:
@@ -93,8 +101,9 @@ rule prepare_scan:
         call=Step(
             "demdx.mri.prepare:prepare_scan",
             source=source_of,
-            reads=lambda wildcards: [source_of(wildcards)],
+            reads=lambda wildcards: source_files(wildcards) + t1_status(wildcards),
             earlier=of_scan(BEFORE_PREPARE),
+            t1=t1_of,
         ),
     shell:
         SCAN_STEP
@@ -103,6 +112,7 @@ rule prepare_scan:
 checkpoint gather_qc:
     input:
         layout.FOUND_SCANS,
+        layout.LEFT_OUT_SCANS,
         after=lambda _: unprepared(),
     output:
         layout.QC,
@@ -117,7 +127,34 @@ checkpoint gather_qc:
     params:
         call=Step(
             "demdx.mri.qc:gather_qc",
+            reads=DECISIONS,
+            simulated=SIMULATED,
             state=lambda _: content_hash(per_scan(SCAN.status, found_scans())),
+        ),
+    shell:
+        STEP
+
+
+rule review_scans:
+    input:
+        layout.QC,
+        [layout.visits(name) for name in SCANNED_WITH_TABLES],
+    output:
+        layout.REVIEW,
+        layout.UNMATCHED,
+    log:
+        "results/logs/review_scans.log",
+    localrule: True
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=500, runtime=30),
+    params:
+        call=Step(
+            "demdx.reports.review:write_review",
+            reads=DECISIONS,
+            with_tables=SCANNED_WITH_TABLES,
+            simulated=SIMULATED,
         ),
     shell:
         STEP

@@ -6,7 +6,6 @@ from pathlib import Path
 from demdx import layout
 
 COMPARISONS = layout.RESULTS / "comparisons.parquet"
-SCAN_PAGE = layout.RESULTS / "mri/index.html"
 SIMULATED_READERS = layout.RESULTS / "simulated/readers.csv"
 RETRAINED_ON_SUBSETS = "catboost"  # An analysis with this model compares the others' probes to it.
 

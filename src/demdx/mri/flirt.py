@@ -16,6 +16,7 @@ from fsl.transform.flirt import fromFlirt
 from demdx.mri import fsl, template
 from demdx.mri.handover import Handover, hand_over, library
 from demdx.mri.load import load_scan, save_nifti
+from demdx.mri.manifest import Source
 from demdx.mri.normalize import extract_brain
 from demdx.mri.programs import failure
 from demdx.mri.status import read_json
@@ -26,7 +27,7 @@ log = logging.getLogger(__name__)
 BRAIN, REORIENTED, TEMPLATE, MATRIX = "brain.nii", "standard.nii", "template.nii.gz", "flirt.mat"
 
 
-def register_scan(source: Path, earlier: Path | None, described: Path, out: Path) -> list[Path]:
+def register_scan(source: Source, earlier: Path | None, described: Path, out: Path) -> list[Path]:
     """Register with the mask that the `earlier` job left, or else with deepbet's."""
 
     def work() -> Handover:

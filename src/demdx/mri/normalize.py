@@ -19,20 +19,25 @@ class Normalized:
     image: Voxels
     mask: Mask
     to_template: Matrix
+    native: Volume  # The brain before resampling.
 
 
 def extract_brain(head: Volume, mask: Mask) -> Volume:
-    """Zero all but the brain, and scale it from the background's level to its 99.9th percentile.
+    return Volume(rescale(head, mask).data * mask, head.affine)
+
+
+def rescale(head: Volume, mask: Mask) -> Volume:
+    """Scale from the background's level to the brain's 99.9th percentile.
 
     Brighter voxels are clipped, so that a hot voxel or a vessel cannot darken the rest.
     """
-    inside = head.data[mask] - head.intensity_range()[0]
+    data = head.data - np.float32(head.intensity_range()[0])
+    inside = data[mask]
     tissue = inside[inside > 0]
     if len(tissue) * head.voxel_ml < MIN_BRAIN_ML:
         raise UnusableScanError(NO_BRAIN)
-    data = np.zeros_like(head.data)
-    data[mask] = np.clip(inside / np.quantile(tissue, 0.999), 0, 1)
-    return Volume(data, head.affine)
+    data /= np.quantile(tissue, 0.999)
+    return Volume(data.clip(0, 1, out=data), head.affine)
 
 
 def normalize(brain: Volume, mask: Mask, to_template: Matrix) -> Normalized:
@@ -48,7 +53,7 @@ def normalize(brain: Volume, mask: Mask, to_template: Matrix) -> Normalized:
         )
         inside[box] = share >= 0.5
         image[box] = values * inside[box]
-    return Normalized(image / (image.max() or 1), inside, to_template)
+    return Normalized(image / (image.max() or 1), inside, to_template, brain)
 
 
 def _reach(mask: Mask, to_grid: Matrix) -> Box:

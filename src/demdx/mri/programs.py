@@ -28,8 +28,10 @@ class PassingError(Exception):
     """A program failed for a reason that may be gone next time."""
 
 
-def run_program(command: Sequence[str | Path]) -> subprocess.CompletedProcess[str]:
-    """Run a command, with all that it prints in `stdout` and in the log."""
+def run_program(
+    command: Sequence[str | Path], logged: bool = True
+) -> subprocess.CompletedProcess[str]:
+    """Run a command, with all that it prints in `stdout` and, unless it is private, the log."""
     words = [str(word) for word in command]
     log.debug("%s", shlex.join(words))
     done = subprocess.run(
@@ -39,7 +41,8 @@ def run_program(command: Sequence[str | Path]) -> subprocess.CompletedProcess[st
         stderr=subprocess.STDOUT,
         errors="replace",
     )
-    log.debug("%s", done.stdout)
+    if logged:
+        log.debug("%s", done.stdout)
     return done
 
 

@@ -53,7 +53,7 @@ def register(brain: Volume) -> Matrix:
     _, to_scan = _best_start(coarse, brain)
     # Which points are in view depends on the transform, so the coarse level settles that first.
     for level, (blur, _) in ((coarse, COARSE), (coarse, COARSE), (fine, FINE)):
-        _, to_scan = _refine(_in_view(level, to_scan, brain, 2 * blur), to_scan, iterations=60)
+        _, to_scan = refine(in_view(level, to_scan, brain, 2 * blur), to_scan, iterations=60)
     return np.linalg.inv(to_scan).astype(np.float64)
 
 
@@ -130,7 +130,7 @@ def _centre_and_size(brain: Volume) -> tuple[Matrix, float]:
 
 
 def _best_start(level: Level, brain: Volume) -> tuple[float, Matrix]:
-    fits = [_refine(level, start, iterations=15) for start in _search(level, brain)]
+    fits = [refine(level, start, iterations=15) for start in _search(level, brain)]
     return max(fits, key=lambda fit: fit[0])
 
 
@@ -154,20 +154,26 @@ def _search(level: Level, brain: Volume) -> list[Matrix]:
     return starts
 
 
-def _in_view(level: Level, to_scan: Matrix, brain: Volume, margin: float) -> Level:
+def in_view(level: Level, to_scan: Matrix, brain: Volume, margin: float) -> Level:
     """Keep the points `margin` mm inside the field of view, so a cut-off brain is not stretched."""
     reach = 1 - 2 * margin / (brain.spacing * brain.data.shape)[::-1]
     seen = (np.abs(move(brain.world_to_unit() @ to_scan, level.points)) < reach).all(axis=1)
     return level.keep(np.flatnonzero(seen)) if seen.mean() > 0.25 else level
 
 
-def _refine(level: Level, start: Matrix, iterations: int) -> tuple[float, Matrix]:
+def refine(
+    level: Level, start: Matrix, iterations: int, rigid: bool = False
+) -> tuple[float, Matrix]:
     """Climb from `start` to the nearest best fit; return that fit and its transform."""
     normalize = matrix(np.eye(3) / RADIUS_MM, -level.points.mean(axis=0) / RADIUS_MM)
     base, direction = torch.from_numpy(start), torch.from_numpy(normalize)
 
     def transform(step: torch.Tensor) -> torch.Tensor:  # `step` is in millimetres
-        return base + base[:, :3] @ step.reshape(3, 4) @ direction
+        change = step.reshape(3, 4)
+        if rigid:
+            turn = torch.matrix_exp((change[:, :3] - change[:, :3].T) / RADIUS_MM)
+            change = torch.cat([(turn - torch.eye(3)) * RADIUS_MM, change[:, 3:]], dim=1)
+        return base + base[:, :3] @ change @ direction
 
     def cost(parameters: Matrix) -> tuple[float, Matrix]:
         step = torch.tensor(parameters, requires_grad=True)

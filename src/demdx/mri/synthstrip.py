@@ -10,6 +10,7 @@ from demdx.mri import engines
 from demdx.mri.engines import SynthStrip
 from demdx.mri.handover import Handover, hand_over
 from demdx.mri.load import Scan, load_oriented, load_scan, save_nifti
+from demdx.mri.manifest import Source
 from demdx.mri.programs import failure, run_program
 from demdx.mri.status import UnusableScanError, read_json
 from demdx.mri.volume import Mask, Volume, move
@@ -19,11 +20,11 @@ MAX_SHIFT_VOXELS = 0.05
 MASK = "mask.nii.gz"
 
 
-def strip_scan(source: Path, tool: SynthStrip, described: Path, out: Path) -> list[Path]:
+def strip_scan(source: Source, tool: SynthStrip, described: Path, out: Path) -> list[Path]:
     return hand_over(out, lambda: Handover(synthstrip(source, tool), [read_json(described)]))
 
 
-def synthstrip(source: Path, tool: SynthStrip) -> Mask:
+def synthstrip(source: Source, tool: SynthStrip) -> Mask:
     """Return the brain's mask on the grid of the loaded head."""
     scan = load_scan(source)
     with tempfile.TemporaryDirectory() as temporary:
@@ -43,10 +44,11 @@ def synthstrip(source: Path, tool: SynthStrip) -> Mask:
     return result.data > 0.5
 
 
-def _plain_file(source: Path, scan: Scan, scratch: Path) -> Path:
+def _plain_file(source: Source, scan: Scan, scratch: Path) -> Path:
     """Return the scan's own file, or a clean copy where another reader might take it otherwise."""
-    if scan.plain and MOUNTABLE.fullmatch(str(source.resolve())):
-        return source.resolve()
+    path = (source if isinstance(source, Path) else source.path).resolve()
+    if scan.plain and MOUNTABLE.fullmatch(str(path)):
+        return path
     save_nifti(scratch / "head.nii", scan.head.data, scan.head.affine, "scanner")
     return scratch / "head.nii"
 

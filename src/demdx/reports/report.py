@@ -24,7 +24,7 @@ from demdx.reports.charts import Gallery
 from demdx.reports.harmonization import write_harmonization
 from demdx.reports.pages import PAGES
 from demdx.reports.results import Results
-from demdx.reports.scans import count_scans, write_scan_page
+from demdx.reports.scans import count_scans
 from demdx.settings import Analysis, Study
 from demdx.tables.task import LABEL_NAMES
 
@@ -66,8 +66,6 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
         written += [layout.REPORT / pages[name], *gallery.written]
     write_harmonization(layout.RESULTS, HARMONIZATION, study.evaluation.minimum_group, simulated)
     written.append(HARMONIZATION)
-    if scans_used:
-        written.append(write_scan_page(simulated))
     log.info("The report is %s", (layout.REPORT / pages[layout.MAIN]).resolve())
     return written
 

@@ -129,8 +129,9 @@ def outdated(rule: Any, scans: Iterable[str]) -> list[str]:
 
 
 def scan_calls(rule: Any, scans: Iterable[str]) -> Iterator[Call]:
-    """The rule's inputs and outputs must be patterns, with `{scan}` as the only wildcard."""
-    patterns = [[str(pattern) for pattern in files] for files in (rule.input, rule.output)]
+    """The rule's files must be patterns with `{scan}` as the only wildcard, but for `after`."""
+    after = rule.input.get("after")
+    patterns = [[str(p) for p in files if p is not after] for files in (rule.input, rule.output)]
     for scan in scans:
         inputs, outputs = ([p.replace("{scan}", scan) for p in files] for files in patterns)
         yield rule.params.call.bind({"scan": scan}, inputs, outputs)

@@ -65,6 +65,14 @@ class Sheet:
     def __getitem__(self, name: str) -> Cells:
         return self.columns[fold(name)]
 
+    def rows(self, *names: str) -> list[tuple[str, ...]]:
+        """Return each row's texts in these columns. One that the sheet lacks is empty."""
+        columns = (
+            self[name].spread(self[name].texts, object) if name in self else [""] * len(self.lines)
+            for name in names
+        )
+        return list(zip(*columns, strict=True))
+
     def take(self, rows: NDArray[Any]) -> "Sheet":
         columns = {key: cells.take(rows) for key, cells in self.columns.items()}
         return replace(self, columns=columns, lines=self.lines[rows])

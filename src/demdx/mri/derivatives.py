@@ -1,0 +1,22 @@
+"""The files that make a cohort's folder of results a BIDS derivative dataset."""
+
+from importlib.metadata import version
+from pathlib import Path
+
+from demdx.mri.files import ROOT
+from demdx.mri.status import write_json
+
+NOT_BIDS = ("*.status.json", "*.embedding.npy", "*.png", "*_xfm.mat", "scans.tsv", "left_out.tsv")
+
+
+def describe_dataset(cohort: str) -> list[Path]:
+    description, ignored = ROOT / cohort / "dataset_description.json", ROOT / cohort / ".bidsignore"
+    content = {
+        "Name": f"{cohort}: brains in MNI152 space",
+        "BIDSVersion": "1.10.0",
+        "DatasetType": "derivative",
+        "GeneratedBy": [{"Name": "demdx", "Version": version("demdx")}],
+    }
+    write_json(description, content)
+    ignored.write_text("\n".join(NOT_BIDS) + "\n")
+    return [description, ignored]

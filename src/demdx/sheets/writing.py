@@ -1,0 +1,25 @@
+"""Tables that people open in a spreadsheet, where no cell may turn into a formula."""
+
+import csv
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+_FORMULA = re.compile(r"'*\s*[=+@-]")
+
+
+def write_list(path: Path, columns: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with path.open("w", encoding="utf-8", newline="") as file:
+        writer = csv.writer(file, delimiter="\t", lineterminator="\n")
+        writer.writerow(columns)
+        writer.writerows([_as_text(cell) for cell in row] for row in rows)
+
+
+def as_written(text: str) -> str:
+    """Take off the apostrophe that `write_list` puts before what looks like a formula."""
+    return text[1:] if text.startswith("'") and _FORMULA.match(text) else text
+
+
+def _as_text(cell: object) -> object:
+    return f"'{cell}" if isinstance(cell, str) and _FORMULA.match(cell) else cell
