@@ -96,7 +96,8 @@ def t1_of(wildcards):
 
 def t1_status(wildcards):
     """The status holds the checksum of the T1's other files."""
-    return per_scan(SCAN.status, filter(None, [t1_of(wildcards)]))
+    t1 = t1_of(wildcards)
+    return per_scan(SCAN.status, [t1]) if t1 else []
 
 
 def finding_inputs():

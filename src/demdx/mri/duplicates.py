@@ -5,7 +5,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-SAME_BRAIN = 0.8  # The share of two signatures' bits that agree.
+SAME_BRAIN = 0.84  # The share of two signatures' bits that agree. Strangers reach 0.69, SD 0.02.
 BLOCK = 1000  # Scans compared with all others at once.
 
 

@@ -17,7 +17,7 @@ _PAIR = re.compile(r"\.(img|hdr)(\.gz)?$", re.IGNORECASE)
 
 def image_files(name: str) -> list[str]:
     """Name the files of an image, with the header's first: itself, or both of a pair."""
-    if not (pair := _PAIR.search(name)):
+    if not (pair := _PAIR.search(name, len(name) - len(".img.gz"))):
         return [name]
     endings = ("HDR", "IMG") if pair[1].isupper() else ("hdr", "img")
     return [name[: pair.start(1)] + ending + name[pair.end(1) :] for ending in endings]
