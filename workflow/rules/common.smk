@@ -1,6 +1,7 @@
 # The study's settings, and the functions that tell rules what they need.
 
 import hashlib
+import re
 import shlex
 import sys
 from functools import cache
@@ -45,10 +46,10 @@ shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m d
 
 
 wildcard_constraints:
-    cohort=NAME,
-    model=NAME,
+    cohort="|".join(map(re.escape, study.cohorts)),
+    model="|".join(METHODS),
     fit=NAME,
-    folder=rf"results(/analyses/{NAME})?",
+    folder="|".join(map(re.escape, analysis_in)),
 
 
 def after_checkpoint(name, **wildcards):
