@@ -6,7 +6,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from demdx.errors import InputError
-from demdx.sheets.sheet import find_header, read_sheet
+from demdx.sheets.header import find_header
+from demdx.sheets.sheet import read_sheet
 
 
 def read(path, *columns):

@@ -6,9 +6,10 @@ import numpy as np
 import pandas as pd
 
 from demdx.errors import InputError
+from demdx.sheets.header import find_header
 from demdx.sheets.names import identifier
 from demdx.sheets.numbers import is_gap, read_number
-from demdx.sheets.sheet import Sheet, find_header, read_sheet
+from demdx.sheets.sheet import Sheet, read_sheet
 from demdx.tables.task import DIAGNOSIS
 
 NEEDED = ["reader", "participant_id"]

@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-from demdx.sheets.sheet import find_header, read_list
+from demdx.sheets.header import find_header
+from demdx.sheets.sheet import read_list
 
 CHOICES = ("accept", "reject")
 

@@ -15,8 +15,7 @@ from numpy.typing import DTypeLike, NDArray
 
 from demdx.errors import InputError
 from demdx.sheets.files import TableFile
-from demdx.sheets.header import Header
-from demdx.sheets.header import find_header as find_header
+from demdx.sheets.header import Header, find_header
 from demdx.sheets.names import fold
 from demdx.sheets.quotes import refuse_stray_quotes
 

@@ -13,8 +13,9 @@ from demdx.mri.finding.sequences import number
 from demdx.mri.formats import ARCHIVE
 from demdx.sheets.dates import read_dates
 from demdx.sheets.files import TableFile
+from demdx.sheets.header import find_header
 from demdx.sheets.names import fold, identifier
-from demdx.sheets.sheet import Sheet, find_header, read_sheet
+from demdx.sheets.sheet import Sheet, read_sheet
 
 Entries = Iterator[tuple[str, Clue]]
 
