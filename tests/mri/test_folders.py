@@ -162,8 +162,8 @@ def test_a_header_and_a_folder_that_name_different_people_are_not_guessed_betwee
 
 
 def test_what_was_found_can_be_passed_back_and_gives_the_same_scans():
-    write_series("raw/flat", "T1", PatientID="-1x")
-    write_series("raw/flat", "FLAIR", number=2, PatientID="-1x")
+    write_series("raw/-1x", "T1", PatientID="-1x")
+    write_series("raw/-1x", "FLAIR", number=2, PatientID="-1x")
     write_series("packed/deep", "T2", PatientID="7")
     write_image("packed/P8_T1.img", kind=nib.AnalyzeImage)
     pack("packed", "raw/more", "gztar")

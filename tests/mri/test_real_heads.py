@@ -1,5 +1,7 @@
 """Real heads with the traits that have broken other pipelines, and spoiled on purpose."""
 
+import hashlib
+
 import nibabel as nib
 import numpy as np
 import pytest
@@ -70,7 +72,8 @@ def test_a_knee_is_not_ok(tmp_path):
 
 def test_a_real_dicom_archive_is_ok_and_nothing_private_is_copied(shared, study_folder):
     (scan,) = find(shared / "data/dicom").scans
-    assert (scan.participant_id, scan.sequence, str(scan.date)) == ("02", "T1w", "2013-07-17")
+    assert (scan.sequence, str(scan.date)) == ("T1w", "2013-07-17")
+    assert scan.participant_id == "p" + hashlib.sha256(b"'02'").hexdigest()[:12]
     files, status = prepare(scan.origin, study_folder)
     assert status["status"] == "ok"
     written = (

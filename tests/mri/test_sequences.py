@@ -5,7 +5,7 @@ from demdx.mri.finding.sequences import OTHER, by_name, by_timing, unwanted
 WANTED = {
     "T1w": "MPRAGE GRAPPA2|Accelerated Sag IR-FSPGR|MPR; GradWarp; B1 Correction; N3|MT1; N3m"
     "|t1_mpr_ns_sag_p2_iso|sT1W_3D_TFE|Ax T1 FLAIR|3DT1|T1 pre-contrast|T1 w/o contrast|anat-T1w"
-    "|Sag BRAVO|t1_fl3d_sag fa 15|T1 post-op",
+    "|Sag BRAVO|t1_fl3d_sag fa 15|T1 post-op|T1 no IV contrast|T1 FOV 24 cm|T1 senza mdc",
     "T2w": "t2_tse_tra|Axial T2 FSE|T2W_TSE|Ax T2 PROPELLER|Axial PD/T2 FSE",
     "FLAIR": "Axial T2-FLAIR|Sagittal 3D FLAIR|t2_tirm_tra_dark-fluid|t2_spc_da-fl_sag",
     "SWI": "SWI_Images|t2_swi_tra_p2|Ax SWAN|VEN_BOLD",
@@ -14,7 +14,8 @@ UNWANTED = {
     "localizer": "AAHead_Scout_MPR_sag|3 Plane Localizer|Survey|3-pl T2* FGRE|Loc",
     "calibration": "B1-Calibration PA|ASSET Cal|Field Mapping|gre_field_mapping",
     "diffusion": "Axial DTI|ep2d_diff_3scan_trace_ADC|DWI b1000",
-    "post-contrast": "Ax T1 +C|t1_mprage_post|T1 GAD|t1_se_tra_KM|T1ce|FLAIR post contrast",
+    "post-contrast": "Ax T1 +C|t1_mprage_post|T1 GAD|t1_se_tra_KM|T1ce|FLAIR post contrast"
+    "|T1post|T1POST|T1_Gd1|T1 Dotarem|T1 CM|T1 mdc|t1_mprage_sag_pKM|mprageGd",
     "projection": "mIP_Images(SW)|Pha_Images",
     "not of the head": "PD knee|C-Spine T2",
 }

@@ -52,7 +52,7 @@ def test_a_series_without_an_orientation_is_refused():
 def test_each_echo_of_a_series_is_judged():
     write_series("raw", "PD/T2", DATA // 2, EchoTime=11, RepetitionTime=3000, ScanningSequence="SE")
     second = write_series("raw", "PD/T2", EchoTime=97, RepetitionTime=3000, ScanningSequence="SE")
-    found = find()
+    found = find(known={"H123456"})
     assert (summary(found), len(found.left_out)) == ([("H123456", "T2w")], 1)
     assert sorted(found.scans[0].reads) == sorted(second)
     assert np.array_equal(only_head().data, DATA)

@@ -32,6 +32,7 @@ class Member:
     size: int
     open: Callable[[], IO[bytes]]  # A tar's member must be read before the next is taken.
     crc: int | None = None  # A zip lists it.
+    is_link: bool = False  # It reads as empty, and is never followed.
 
     @classmethod
     def on_disk(cls, path: str) -> "Member":
@@ -79,6 +80,8 @@ def _tar_members(archive: tarfile.TarFile) -> Iterator[Member]:
         _inner_name(info.linkname)
         if info.isreg():
             yield Member(name, info.size, partial(_tar_content, archive, info))
+        elif info.issym() or info.islnk():
+            yield Member(name, 0, io.BytesIO, is_link=True)
 
 
 def _tar_content(archive: tarfile.TarFile, info: tarfile.TarInfo) -> IO[bytes]:

@@ -21,7 +21,7 @@ from demdx.mri.finding.lists import locate, on_disk, read_rows, write_rows
 from demdx.mri.finding.people import People
 from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.finding.visits import with_t1s
-from demdx.mri.formats import ARCHIVE
+from demdx.mri.formats import ARCHIVE, shape_fault
 from demdx.mri.manifest import LeftOut, Origin, Scan, write_left_out, write_scans
 from demdx.sheets.files import TableFile, is_download, table_files
 from demdx.sheets.names import TABLE_SUFFIXES
@@ -142,7 +142,7 @@ class CohortScans:
         scanner = of_header(images[0].header, "")
         for name in ("date", "manufacturer", "field_strength"):
             row.facts[name] = row.facts[name] or getattr(scanner, name)
-        row.reason = images[0].fault
+        row.reason = images[0].fault or shape_fault(images[0].shape)
         return images[0]
 
     def _scan(self, row: Row, image: Image) -> Scan:

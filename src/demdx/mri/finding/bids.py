@@ -63,9 +63,14 @@ def of_name(path: str) -> Clue | None:
     session = entities.get("ses", "")
     day = re.fullmatch(r"d(\d+)", session)
     sequence = SUFFIXES.get(suffix.lower()) or sequences.by_name(suffix, {})
-    unwanted = sequences.unwanted([suffix, entities.get("acq", ""), entities.get("part", "")], {})
+    unwanted = sequences.unwanted(
+        [suffix, *(entities.get(key, "") for key in ("acq", "rec", "part"))], {}
+    )
     if entities.get("ce", "none").lower() not in ("none", "no", "pre", "native"):
         unwanted = sequences.POST_CONTRAST
+    folders = re.findall(r"(?:^|/)sub-([A-Za-z0-9]+)(?=/)", path)
+    if folders and folders[-1] != entities["sub"]:
+        unwanted = "named for another subject than its folder"
     return Clue(
         "BIDS name",
         entities["sub"],

@@ -23,6 +23,10 @@ _LONI_FOLDERS = re.compile(
 _LONI_FILE = re.compile(r"(?:^|/)(?:ADNI|AIBL|PPMI|NIFD|4RTNI)_([^/]+?)_MR_([^/]*)$")
 _ADNI_ID = re.compile(r"(?:ADNI)?\d{3}_?S_?0*(\d+)")
 _OASIS = re.compile(r"(OAS[12]_\d{4})_MR(\d+)|(OAS[34]\d{4})_MR_d(\d+)")
+_OASIS_ANALYZE = re.compile(
+    r"OAS1_\d{4}_MR\d+_mpr(-\d+_anon|_n\d+_anon_(sbj_111|111_t88_(masked_)?gfc(_fseg)?))"
+    r"\.(img|hdr)(\.gz)?"
+)
 _NACC = re.compile(r"NACC\d{6}")
 
 
@@ -103,7 +107,7 @@ def _of_early_oasis(path: str, person: str, visit: int, session: str) -> Clue:
         unwanted="a segmentation" if "_fseg" in name else None,
         manufacturer="Siemens",
         field_strength=1.5,
-        axes=axes if name.startswith("OAS1_") and "_anon" in name else None,
+        axes=axes if _OASIS_ANALYZE.fullmatch(name) else None,
     )
 
 

@@ -1,6 +1,7 @@
 """Weighing the evidence on each image in a folder or an archive."""
 
 import posixpath
+import re
 from collections import defaultdict
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +12,16 @@ from demdx.mri.finding.catalogues import Catalogue
 from demdx.mri.finding.clues import Clue
 from demdx.mri.finding.images import Image
 from demdx.mri.finding.listing import Stamps
-from demdx.mri.finding.people import NoPersonError, People, in_path
+from demdx.mri.finding.people import PSEUDONYM, NoPersonError, People, in_path
 from demdx.mri.formats import ARCHIVE, VOLUME, shape_fault
 
 UNKNOWN = "its sequence cannot be told from its names or its header"
+
+_VISIT = re.compile(
+    r"(?<![a-z0-9])(?:(?:visit|ses|session|study|wave|round|year|month|time[-_ ]?point|tp|fu|v)"
+    r"[-_ ]?\d+|baseline|screening|follow[-_ ]?up[-_ ]?\d*)(?![a-z0-9])|^(?:pre|post|bl|m\d\d)$"
+)
+_COPIED = re.compile("export|download|backup", re.IGNORECASE)
 
 
 @dataclass
@@ -26,6 +33,7 @@ class Row:
     sequence: str | None = None
     facts: dict[str, Any] = field(default_factory=dict)  # The optional columns.
     reason: str | None = None
+    pseudonym: str | None = None
 
 
 @dataclass(frozen=True)
@@ -40,6 +48,7 @@ class Folder:
         neighbours = bids.Neighbours(self.stamps)
         rows = [self._row(image, neighbours) for image in images]
         _leave_out_processed_copies(rows)
+        _tell_patients_apart(rows)
         return rows
 
     def _row(self, image: Image, neighbours: bids.Neighbours) -> Row:
@@ -55,16 +64,22 @@ class Folder:
         )
         stated = [clue for clue in layouts if clue]
         own = clues.of_header(header, clues.DICOM_HEADER if image.series else clues.SIDECAR)
-        row = Row(image, facts=_facts([*stated, own, *_dated(parts), self.default]))
-        row.sequence, row.facts["sequence_from"], kind = self._sequence(
-            [*stated, own], header, parts
-        )
+        people = [clue for clue in stated if clue.person]
+        guesses = [] if people else in_path(parts, not image.series)
+        row, nobody = Row(image, pseudonym=None if people else self.people.pseudonym(own)), None
         try:
-            people = [clue for clue in stated if clue.person]
-            guesses = [] if people else [own] * bool(own.person) + in_path(parts, not image.series)
-            row.participant_id, row.facts["person_from"] = self.people.identify(people, guesses)
+            row.participant_id, row.facts["person_from"] = self.people.identify(
+                people, own, guesses
+            )
         except NoPersonError as error:
-            kind = kind or str(error)
+            nobody = str(error)
+        names = [clue.person for clue in (*people, own) if clue.person]
+        above, within = _around(parts, names + self.people.spellings(row.participant_id, guesses))
+        row.facts |= _facts([*stated, own, _time_in_path(above, within), self.default])
+        row.sequence, row.facts["sequence_from"], kind = self._sequence(
+            [*stated, own], header, above, within
+        )
+        kind = kind or nobody
         fault = image.fault or shape_fault(image.shape)
         if kind and not image.fault and not (fault and kind == UNKNOWN):
             fault = f"Left out: {kind}."
@@ -77,7 +92,7 @@ class Folder:
         return [VOLUME.sub("", ARCHIVE.sub("", part)) for part in below.split("/")]
 
     def _sequence(
-        self, known: list[Clue], header: sequences.Header, parts: list[str]
+        self, known: list[Clue], header: sequences.Header, above: list[str], within: list[str]
     ) -> tuple[str | None, str | None, str | None]:
         """Return the sequence and its evidence, or else what kind of image this is."""
         texts = [(clue.description, clue.evidence) for clue in known if clue.description]
@@ -85,11 +100,22 @@ class Folder:
         texts.append((str(header.get("AcquisitionContrast") or ""), clues.DICOM_HEADER))
         fixed = [(clue.sequence, clue.evidence) for clue in known if clue.sequence]
         if not fixed:
-            person = next((clue.person for clue in known if clue.person), None) or "\0"
-            texts += [(part.replace(person, ""), "path") for part in reversed(parts)]
+            texts += [(part, "path") for part in reversed(above + within)]
         kind = next((clue.unwanted for clue in known if clue.unwanted), None)
         telling = _until_telling(texts, header, bool(fixed))
-        kind = kind or sequences.unwanted([text for text, _ in telling], header)
+        names = [text for text, _ in telling]
+        # A protocol's name that gives no sequence may be the whole examination's.
+        names += [
+            text for text, source in texts if source != "path" and sequences.by_name(text, {})
+        ]
+        if not fixed:
+            names += map(_without_visit, within)
+            names += [
+                part
+                for part in above
+                if sequences.unwanted([_without_visit(part)], {}) == sequences.POST_CONTRAST
+            ]
+        kind = kind or sequences.unwanted(names, header)
         options = [
             *fixed,
             *((sequences.by_name(text, header), evidence) for text, evidence in telling),
@@ -127,9 +153,53 @@ def _facts(known: list[Clue]) -> dict[str, Any]:
     return facts
 
 
-def _dated(parts: list[str]) -> list[Clue]:
-    dates = (clues.date_in(word) for part in parts for word in part.split("_") if "-" in word)
-    return [Clue("path", date=date) for date in dates if date]
+def _around(parts: list[str], names: list[str]) -> tuple[list[str], list[str]]:
+    """Split a path before the first part that names the person, and take those names out."""
+    bare = parts
+    for name in sorted(set(names), key=lambda name: (-len(name), name)):
+        bare = [_without_name(part, name) for part in bare]
+    start = next((depth for depth, part in enumerate(parts) if part != bare[depth]), 0)
+    return bare[:start], bare[start:]
+
+
+def _without_name(part: str, name: str) -> str:
+    """Leave a number alone where it is part of a date or a visit, as in visit_1."""
+    before, found, after = part.partition(name)
+    if not found or before[-1:].isalnum() or after[:1].isalnum():
+        return part
+    if name.isdigit() and (clues.date_in(part) if "-" in part else _VISIT.search(part.lower())):
+        return part if before or after[:1] == "-" else after
+    return before + after
+
+
+def _without_visit(folder: str) -> str:
+    """Without a sequence or an agent beside it, `post` may be a visit."""
+    return folder if sequences.by_name(folder, {}) else re.sub(r"(?i)post(?![a-z])", "", folder)
+
+
+def _time_in_path(above: list[str], within: list[str]) -> Clue:
+    """Take the nearest date. Above the person's name, it must be a folder's whole name."""
+    words = [part for part in above if re.fullmatch(r"[\d-]+", part)]
+    words += [word for part in within if not _COPIED.search(part) for word in part.split("_")]
+    dates = (clues.date_in(word) for word in reversed(words) if "-" in word or len(word) == 8)
+    visits = (found for part in above + within for found in _VISIT.findall(part.lower()))
+    session = "".join(dict.fromkeys(re.sub(r"[-_ ]", "", visit) for visit in visits))
+    return Clue("path", date=next(filter(None, dates), None), session=session or None)
+
+
+def _tell_patients_apart(rows: list[Row]) -> None:
+    """A folder is no person's if it holds several patient IDs, or just one of an ID's series."""
+    rows = [row for row in rows if row.pseudonym]
+    patients, names, series_names = defaultdict(set), defaultdict(set), set()
+    for row in rows:
+        patients[row.participant_id].add(row.pseudonym)
+        names[row.pseudonym].add(row.participant_id)
+        if posixpath.basename(row.image.path).startswith(str(row.participant_id)):
+            series_names.add(row.participant_id)
+    for row in rows:
+        split = len(names[row.pseudonym]) > 1 and row.participant_id in series_names
+        if split or len(patients[row.participant_id]) > 1:
+            row.participant_id, row.facts["person_from"] = row.pseudonym, PSEUDONYM
 
 
 def _leave_out_processed_copies(rows: list[Row]) -> None:

@@ -18,7 +18,7 @@ from pydantic import TypeAdapter, ValidationError
 from demdx.fingerprints import code_hash
 from demdx.mri.archives import Member, open_archive
 from demdx.mri.dicom import read_slice
-from demdx.mri.finding.listing import BROKEN, Stamps
+from demdx.mri.finding.listing import BROKEN, NOT_RAW, Stamps
 from demdx.mri.formats import (
     ARCHIVE,
     HEADER_BYTES,
@@ -31,9 +31,15 @@ from demdx.mri.status import UnusableScanError
 
 CACHE = Path(".snakemake/demdx/headers")  # Outside the results, since it holds hospital numbers.
 BROKEN_LINK = "The file cannot be opened: it is a broken link, or may not be read."
+LINK_IN_ARCHIVE = "It is a link in an archive. Unpack the archive first."
+OTHER_FORMAT = "This format is not read. Unpack it, or convert it to NIfTI."
 MAX_SIDECAR_BYTES = 1 << 20
 
 _NO_DICOM = re.compile(r"\.(json|[ct]sv|txt|xml|md|bval|bvec|gif|png|jpe?g|pdf|xlsx?)$", re.I)
+_OTHER_FORMAT = re.compile(
+    r"\.(nrrd|nhdr|par|mnc(\.gz)?|mh[ad]|brik(\.gz)?|(nii|img|tar)\.zst|(nii|img)\.(bz2|xz)|7z|rar)$",
+    re.IGNORECASE,
+)
 _DICOM = re.compile(r"\.(dcm|ima)$", re.IGNORECASE)
 
 
@@ -106,6 +112,7 @@ def _read_unit(unit: str, paths: list[str], stamps: Stamps) -> list[Image]:
         if ARCHIVE.search(unit) and unit in paths:
             with open_archive(Path(unit)) as members:
                 inner = _read_members(members, hashed=True)
+            inner = _raw(inner) or [Image("", fault="The archive holds no image that can be read.")]
             return [
                 replace(one, path=f"{unit}/{one.path}".rstrip("/"), archive=unit) for one in inner
             ]
@@ -116,20 +123,31 @@ def _read_unit(unit: str, paths: list[str], stamps: Stamps) -> list[Image]:
         return [Image(unit, fault=BROKEN_LINK)]
 
 
+def _raw(images: list[Image]) -> list[Image]:
+    """Skip in an archive what is skipped beside a BIDS dataset's subjects on disk."""
+    datasets = {match[1] for one in images if (match := re.match(r"(|.*?/)sub-", one.path))}
+    skipped = tuple(f"{dataset}{name}/" for dataset in datasets for name in NOT_RAW)
+    return [image for image in images if not f"{image.path}/".startswith(skipped)]
+
+
 def _read_members(members: Iterable[Member], hashed: bool = False) -> list[Image]:
     images: dict[tuple[str, str], Image] = {}
-    sidecars, damaged = {}, set()
+    sidecars, damaged, links = {}, set(), set()
     for member in members:
         with member.open() as stream:
             if member.name.endswith(".json"):
                 sidecars[member.name.removesuffix(".json")] = read_sidecar(stream)
             elif image := _add_file(images, member.name, stream):
-                if hashed:
+                if member.is_link:
+                    links.add(image.path)
+                elif hashed:
                     image.digest = _with_content(image.digest, member, stream)
             elif _DICOM.search(member.name):
                 damaged.add(posixpath.dirname(member.name))
     for image in images.values():
         image.header = image.header or sidecars.get(VOLUME.sub("", image.path), {})
+        if image.path in links:
+            image.fault = LINK_IN_ARCHIVE
     damaged -= {image.path for image in images.values()}
     fault = "The folder's DICOM files are damaged, or hold no image."
     return [*images.values(), *(Image(folder, fault=fault) for folder in sorted(damaged))]
@@ -141,6 +159,9 @@ def _add_file(images: dict[tuple[str, str], Image], name: str, stream: IO[bytes]
         images[name, ""] = Image(
             name, fault="It is an archive in an archive. Unpack the outer one."
         )
+        return None
+    if _OTHER_FORMAT.search(name):
+        images[name, ""] = Image(name, fault=OTHER_FORMAT)
         return None
     if VOLUME.search(name):
         files = image_files(name)

@@ -25,7 +25,9 @@ UNWANTED = {
     ),
     DIFFUSION: _any_word(r"[ds]?(dwi|dti|adc)|dki|diff|diffusion|dmri|tracew?|(col)?fa(?! ?\d)"),
     POST_CONTRAST: _any_word(
-        r"post(?! ?(op|proc))|post ?(contrast|gad|gd)|gad|gado\w*|gd|km|ce|contrast|t1w?(ce?|gd)"
+        r"post(?! ?(op|proc))|post ?(contrast|gad|gd)|gad|gado\w*|ce|contrast|t1w?ce?"
+        r"|(gd|gad|[pm]?km)\d*|cm|mdc|dotarem|gadavist|magnevist|(multi|pro)hance|(omni|clari)scan"
+        r"|\w*(t1w?|rage|spgr|bravo|flair)(post(contrast|gad|gd)?|gd|gad|km|ce)\d*"
     ),
     "a phase image or a projection": _any_word(r"phase|pha|ph|m(in|n)? ?ip|projection"),
     "a mask or a segmentation": _any_word(r"\w*mask|[adf]?seg|segmentation|aparc|labels?"),
@@ -34,7 +36,10 @@ UNWANTED = {
         r"bold|(rs)?fmri|p?c?asl|pasl|perf\w*|tof|mra|angio\w*|pet|t[12] ?map\w*|inv ?[12]"
     ),
 }
-_NO_CONTRAST = _any_word(r"(pre|non?|wo|w o|without|ohne|sans) ?(contrast|gad\w*|gd|km|ce)")
+_NO_CONTRAST = _any_word(
+    r"(pre|non?|wo|w o|without|ohne|sans|senza) ?(iv ?)?(contrast|gad\w*|gd|km|ce|cm|mdc|dotarem)"
+    r"|\d+ cm"
+)
 _NO_AGENT = re.compile(r"|no|none|n/?a|nil|0|-+|false|unknown")
 _BEFORE = r"(?:[sem]|[23]d|ax|axial|sag|cor|tra|anat)?"
 _AFTER = r"(?:[23]d|[a-z]\w*)?"
