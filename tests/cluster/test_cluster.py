@@ -126,6 +126,10 @@ def test_synthstrips_stand_in_is_pulled_and_run_by_apptainer(images, tmp_path):
 def test_the_image_gives_the_local_results(images, local, tmp_path):
     folder = simulated_study(tmp_path / "study")
     options = ["--contain", "--cleanenv", "--bind", f"{folder}:/study", "--pwd", "/study"]
+    # The last digits depend on OpenBLAS's kernels, so the image is to use this machine's choice.
+    options += [
+        f"--env={key}={os.environ[key]}" for key in os.environ if key.startswith("OPENBLAS")
+    ]
     subprocess.run(["apptainer", "run", *options, images / "demdx.sif", "run"], check=True)
     assert checksums(folder) == local
     assert "/opt/demdx/" in next(folder.glob(".snakemake/log/*")).read_text()
