@@ -1,0 +1,1 @@
+"""Measurements of the brain: tissue, warps, regions and lesions. Nothing here sees a diagnosis."""
