@@ -13,6 +13,7 @@ from demdx.evaluation.shortcuts import check_shortcuts
 from demdx.explain.probe import probe_model
 from demdx.models.fit import fit_model, gather_predictions
 from demdx.models.interface import FitOptions, People
+from demdx.mri.files import ScanFiles
 from demdx.mri.find import find_scans
 from demdx.selection.plan import Plan
 from demdx.selection.select import select
@@ -131,5 +132,13 @@ def toy_people(count, seed):
     return People(DIAGNOSIS, variables, table, labels, [[] for _ in range(count)])
 
 
-def options(seed=0, **settings):
-    return FitOptions("test", seed, "cpu", {"epochs": 60, "width": 64} | settings)
+def embedded(array, folder, name):
+    """A scan that has only an embedding."""
+    scan = ScanFiles(f"{name}_T1w", folder)
+    np.save(scan.embedding, array.astype(np.float32))
+    return scan
+
+
+def options(seed=0, method="transformer", **settings):
+    small = {"epochs": 60, "width": 64} if method == "transformer" else {}
+    return FitOptions("test", seed, "cpu", small | settings, method)

@@ -12,6 +12,9 @@ SIMULATED_TRUTH = RESULTS / "simulated/truth.parquet"
 SIMULATED_HEADS = RESULTS / "simulated/heads"
 FOUND_SCANS = RESULTS / "mri/found.json"
 GOOD_SCANS = RESULTS / "mri/good.json"
+MEASURED_SCANS = RESULTS / "mri/measured.json"
+MEASUREMENTS = RESULTS / "mri/measurements.parquet"
+REGIONS = RESULTS / "mri/regions.parquet"
 LEFT_OUT_SCANS = RESULTS / "mri/left_out.json"
 LISTINGS = RESULTS / "work/listings.json"
 QC = RESULTS / "mri/qc.parquet"
@@ -67,6 +70,9 @@ class AnalysisFiles:
 
     def fit(self, model: str, fit: str) -> Path:
         return self.folder / "fits" / model / fit
+
+    def work(self, model: str, fit: str) -> Path:
+        return self.folder / "work/fits" / model / fit
 
     def model(self, model: str) -> Path:
         return self.folder / "models" / model

@@ -2,17 +2,17 @@
 
 import re
 from pathlib import Path
-from typing import Annotated, Any, Literal, Self
+from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, field_validator, model_validator
+from pydantic import AfterValidator, Field, create_model, field_validator, model_validator
 
 from demdx import layout
 from demdx.devices import Device
 from demdx.errors import InputError
 from demdx.evaluation.settings import EvaluationSettings
 from demdx.models import METHODS
-from demdx.models.transformer.settings import TransformerSettings
+from demdx.models.settings import MethodSettings
 from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.settings import MriSettings
 from demdx.selection.inputs import InputSettings
@@ -59,21 +59,33 @@ class Cohort(ScanSettings):
         return self
 
 
-class Analysis(Strict):
+# A section for each method that has settings.
+_SECTIONS: dict[str, Any] = {
+    name: (method.settings, method.settings())
+    for name, method in METHODS.items()
+    if method.settings.model_fields
+}
+if TYPE_CHECKING:
+    MethodSections = Strict
+else:
+    MethodSections = create_model("MethodSections", __base__=Strict, **_SECTIONS)
+
+
+class Analysis(MethodSections):
     people: PeopleSettings = PeopleSettings()
     inputs: InputSettings = InputSettings()
     models: list[Annotated[str, AfterValidator(_method)]] = Field(["transformer"], min_length=1)
-    transformer: TransformerSettings = TransformerSettings()
 
     @field_validator("models")
     @classmethod
     def _each_once(cls, models: list[str]) -> list[str]:
         return list(dict.fromkeys(models))
 
+    def section(self, model: str) -> MethodSettings:
+        return getattr(self, model, MethodSettings())
+
     def model_settings(self, model: str) -> dict[str, Any]:
-        """Return the section that is named after `model`, if there is one."""
-        section: dict[str, Any] = self.model_dump(mode="json").get(model, {})
-        return section
+        return self.section(model).model_dump(mode="json")
 
 
 class Study(Analysis, Sharing):

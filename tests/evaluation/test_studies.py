@@ -140,9 +140,9 @@ def test_mri_is_judged_among_scanned_people():
     whole = predicted("logistic").assign(scanned=lambda table: table.index < 80)
     without = whole.assign(p_DE=whole["p_DE"].mask(whole["scanned"], 0.5), scanned=False)
     gain = roc_auc_score(whole["label_DE"][:80], whole["p_DE"][:80]) - 0.5
-    people = replace(Folds.read(MAIN, False).people, embeddings=[["scan"]] * 80 + [[]] * 120)
+    people = replace(Folds.read(MAIN, None).people, scans=[["scan"]] * 80 + [[]] * 120)
     (scenario,) = (one for one in scenarios(people, 0) if one.removed == "mri")
-    assert not any(people.showing(scenario.shown).embeddings)
+    assert not any(people.showing(scenario.shown).scans)
     hidden = pd.DataFrame(cost_rows(scenario, without, whole, Estimator(0, 11)))
     retrained = pd.DataFrame(paired_rows(without[::-1][:190], whole, Estimator(0, 11)))
     assert hidden.query("label == 'DE'").iloc[0][["n", "difference"]].tolist() == pytest.approx(

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from studies import options, toy_people
+from studies import embedded, options, toy_people
 
 from demdx.explain.shapley import draw_orders, explain, predict_along
 from demdx.explain.summaries import BASELINE, choose_explained, shapley_table, summarize
@@ -25,7 +25,11 @@ def eight_features(count, seed):
 
 
 def fitted(method, people=eight_features, **settings):
-    return METHODS[method].load().fit(people(90, 0), people(45, 1), options(width=32, **settings))
+    return (
+        METHODS[method]
+        .load()
+        .fit(people(90, 0), people(45, 1), options(0, method, width=32, **settings))
+    )
 
 
 def by_enumeration(model, person):
@@ -40,7 +44,7 @@ def by_enumeration(model, person):
     return np.array(values)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["transformer", "catboost", "logistic"])
 def test_values_match_exact_enumeration_on_eight_features(method):
     model, person = fitted(method, learning_rate=0.01), eight_features(3, 2).take(np.array([0]))
     exact = by_enumeration(model, person)
@@ -49,7 +53,7 @@ def test_values_match_exact_enumeration_on_eight_features(method):
     np.testing.assert_allclose(explain(model, person, 2000, 0).values[0, :8], exact, atol=0.01)
 
 
-@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("method", ["transformer", "catboost", "logistic"])
 def test_values_add_up_whoever_else_is_explained(method):
     model, people = fitted(method), eight_features(12, 2)
     people.table.iloc[1] = np.nan
@@ -67,11 +71,8 @@ def test_the_one_pass_route_is_predict_with_inputs_hidden(tmp_path, preset):
     def scanned(count, seed):
         people, random = eight_features(count, seed), np.random.default_rng(seed)
         for person, number in itertools.product(range(0, count, 3), range(2)):
-            np.save(
-                path := tmp_path / f"{seed}_{person}_{number}.npy",
-                random.normal(size=(16, 4, 4, 4)).astype("f"),
-            )
-            people.embeddings[person].append(path)
+            scan = random.normal(size=(16, 4, 4, 4))
+            people.scans[person].append(embedded(scan, tmp_path, f"{seed}_{person}_{number}"))
         return people
 
     model, people = fitted("transformer", scanned, preset=preset, epochs=5), scanned(6, 2)

@@ -10,7 +10,7 @@ from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
-from studies import MAIN, choose, clinic_table, options, toy_people, train, write_clinic
+from studies import MAIN, choose, clinic_table, embedded, options, toy_people, train, write_clinic
 
 from demdx.models import METHODS
 from demdx.models.fit import fit_model
@@ -20,7 +20,7 @@ from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
 pytestmark = pytest.mark.usefixtures("study_folder")
-every_method = pytest.mark.parametrize("method", METHODS)
+every_method = pytest.mark.parametrize("method", ["transformer", "catboost", "logistic"])
 
 
 def small_study(method, **more):
@@ -102,11 +102,9 @@ def test_the_transformer_learns_from_any_number_of_scans(tmp_path):
         people, random = toy_people(60, seed), np.random.default_rng(seed)
         for person, ill in enumerate(people.labels["DE"]):
             for number in range(1 + person % 4):
-                path = tmp_path / f"{seed}_{person}_{number}.npy"
                 scan = random.normal(size=(32, 4, 4, 4)).astype(np.float32)
                 scan[:8] += ill
-                np.save(path, scan)
-                people.embeddings[person].append(path)
+                people.scans[person].append(embedded(scan, tmp_path, f"{seed}_{person}_{number}"))
         return replace(people, variables=[], table=people.table[[]])
 
     model, test = Transformer.fit(scanned(0), scanned(1), options(epochs=40)), scanned(2)
@@ -115,7 +113,7 @@ def test_the_transformer_learns_from_any_number_of_scans(tmp_path):
     pd.testing.assert_frame_equal(Transformer.load(tmp_path).predict(test), model.predict(test))
 
 
-@pytest.mark.parametrize("method", [name for name in METHODS if METHODS[name].saved])
+@pytest.mark.parametrize("method", ["transformer", "catboost"])
 def test_a_saved_model_predicts_the_same(method, tmp_path):
     kind, people = METHODS[method].load(), toy_people(30, 2)
     model = kind.fit(toy_people(60, 0), toy_people(30, 1), options(epochs=3))

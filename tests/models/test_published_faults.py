@@ -11,7 +11,16 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
-from studies import MAIN, choose, clinic_table, options, read_cohort, toy_people, write_clinic
+from studies import (
+    MAIN,
+    choose,
+    clinic_table,
+    embedded,
+    options,
+    read_cohort,
+    toy_people,
+    write_clinic,
+)
 
 from demdx.errors import InputError
 from demdx.models.transformer.model import Transformer
@@ -63,8 +72,7 @@ def test_an_empty_column_and_a_last_batch_of_one_do_no_harm(tmp_path):
         return replace(people, variables=variables, table=people.table.assign(empty=value))
 
     train = with_empty(toy_people(129, 0), np.nan)
-    np.save(tmp_path / "scan.npy", np.random.default_rng(0).random((16, 4, 4, 4), np.float32))
-    train.embeddings[-1].append(tmp_path / "scan.npy")
+    train.scans[-1].append(embedded(np.random.default_rng(0).random((16, 4, 4, 4)), tmp_path, "a"))
     fitted = Transformer.fit(train, with_empty(VALIDATION, 1.0), options(epochs=30))
     chances = fitted.predict(with_empty(TEST, 5.0))
     pd.testing.assert_frame_equal(chances, fitted.predict(with_empty(TEST, np.nan)))

@@ -185,8 +185,15 @@ def read_plans():
     return {folder: Plan.read(AnalysisFiles(Path(folder)).plan) for folder in analysis_in}
 
 
+def scans_by_stage(folder, model):
+    """Name the scans that a model needs embedded, and those that it needs measured."""
+    plan, stage = plans()[folder], METHODS[model].scans
+    wanted = {"measure": plan.measured} | ({stage: plan.scans} if stage and plan.scans else {})
+    return {stage: scans for stage, scans in wanted.items() if scans}
+
+
 def uses_scans(folder, model):
-    return METHODS[model].embeddings and bool(plans()[folder].scans)
+    return bool(scans_by_stage(folder, model))
 
 
 def study_uses_scans():
@@ -195,22 +202,26 @@ def study_uses_scans():
     )
 
 
-def counted_scans(folder):
+def good_among(scans):
     good = good_scans()
-    return [scan for scan in plans()[folder].scans if scan in good]
+    return [scan for scan in scans if scan in good]
+
+
+def embedded_state(scans):
+    names = hashlib.sha256(" ".join(scans).encode()).hexdigest()
+    return [names, content_hash(per_scan(SCAN.embedding, scans))]
 
 
 def fit_scans(wildcards):
-    if not uses_scans(wildcards.folder, wildcards.model):
-        return []
-    return unembedded(lambda: counted_scans(wildcards.folder))
+    work = {"embed": unembedded, "measure": unmeasured}
+    wanted = scans_by_stage(wildcards.folder, wildcards.model)
+    return [path for stage in wanted for path in work[stage](lambda: good_among(wanted[stage]))]
 
 
 def fit_scans_state(wildcards):
-    if uses_scans(wildcards.folder, wildcards.model):
-        scans = counted_scans(wildcards.folder)
-        names = hashlib.sha256(" ".join(scans).encode()).hexdigest()
-        return [names, content_hash(per_scan(SCAN.embedding, scans))]
+    state = {"embed": embedded_state, "measure": measured_state}
+    wanted = scans_by_stage(wildcards.folder, wildcards.model)
+    return {stage: state[stage](good_among(scans)) for stage, scans in wanted.items()}
 
 
 def model_fits(wildcards):

@@ -2,6 +2,7 @@ rule fit:
     input:
         FILES.participants,
         FILES.plan,
+        lambda wildcards: analysis_in[wildcards.folder].section(wildcards.model).files(),
         after=fit_scans,
     output:
         directory(FILES.fit("{model}", "{fit}")),

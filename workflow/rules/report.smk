@@ -49,7 +49,7 @@ rule probe_model:
     params:
         call=Step(
             "demdx.explain.probe:probe_model",
-            modules=lambda wildcards: [METHODS[wildcards.model].module],
+            modules=probe_modules,
             state=fit_scans_state,
             settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
                 wildcards.model
@@ -83,6 +83,7 @@ rule check_shortcuts:
         call=Step(
             "demdx.evaluation.shortcuts:check_shortcuts",
             state=of_scan_model(fit_scans_state),
+            embedded=lambda wildcards: analysis_embeds(wildcards.folder),
             seed=study.seed,
             minimum=study.evaluation.minimum_group,
             scans_used=lambda wildcards: analysis_uses_scans(wildcards.folder),
@@ -133,6 +134,7 @@ rule write_report:
     params:
         call=Step(
             "demdx.reports.report:write_report",
+            modules=views(),
             study=study,
             scans_used=lambda _: study_uses_scans(),
         ),

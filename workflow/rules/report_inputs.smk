@@ -17,18 +17,33 @@ def analysis_uses_scans(folder):
     return any(uses_scans(folder, model) for model in analysis_in[folder].models)
 
 
+def analysis_embeds(folder):
+    return any("embed" in scans_by_stage(folder, model) for model in analysis_in[folder].models)
+
+
+def probe_modules(wildcards):
+    method = METHODS[wildcards.model]
+    return list(filter(None, [method.module, method.probe]))
+
+
+def views():
+    return sorted({METHODS[model].view for one in analyses.values() for model in one.models} - {""})
+
+
 def scan_checks(wildcards):
     return [layout.QC] if analysis_uses_scans(wildcards.folder) else []
 
 
 def of_scan_model(function):
-    """Turn a function of a folder and a model into one of a folder, for a model that takes scans."""
+    """Turn a function of a folder and a model into one of a folder, for the model that embeds.
+
+    Any other model needs the measurements that are inputs, and so will do.
+    """
 
     def of_folder(wildcards):
-        for model in analysis_in[wildcards.folder].models:
-            if uses_scans(wildcards.folder, model):
-                return function(SimpleNamespace(folder=wildcards.folder, model=model))
-        return []
+        folder, models = wildcards.folder, analysis_in[wildcards.folder].models
+        model = max(models, key=lambda model: "embed" in scans_by_stage(folder, model))
+        return function(SimpleNamespace(folder=folder, model=model))
 
     return of_folder
 

@@ -21,10 +21,12 @@ from demdx.storage import write_table
 from demdx.tables.dictionary import Variable
 
 
-def check_shortcuts(folder: Path, seed: int, minimum: int, scans_used: bool = False) -> None:
+def check_shortcuts(
+    folder: Path, seed: int, minimum: int, scans_used: bool = False, embedded: bool = False
+) -> None:
     """Write `shortcuts/`: each shortcut's scores, mutual information, and the map of the scans."""
     files, estimator = EvaluationFiles(folder), Estimator(seed, minimum)
-    folds, people = Folds.read(files, scans_used), read_people(files, scans_used)
+    folds, people = Folds.read(files, "embed" if embedded else None), read_people(files, scans_used)
     rows: list[Row] = []
     for name, table in _shortcuts(people, folds.people).items():
         table = table.loc[:, table.nunique(dropna=False) > 1]
@@ -69,7 +71,9 @@ def _predict(folds: Folds, table: pd.DataFrame, seed: int) -> Iterator[pd.DataFr
     folds = replace(folds, people=replace(folds.people, variables=variables, table=table))
     for fit in folds.plan.fits:
         if len(held_out := folds.held_out(fit)):
-            model = Logistic.fit(*folds.train_and_validation(fit), FitOptions(fit, seed, "cpu", {}))
+            model = Logistic.fit(
+                *folds.train_and_validation(fit), FitOptions(fit, seed, "cpu", {}, "logistic")
+            )
             yield folds.predictions(fit, held_out, model.predict(held_out))
 
 
@@ -77,9 +81,9 @@ def _comparable_scans(people: People) -> dict[int, Path]:
     """Take one embedding for each row, all of the commonest sequence, or they would map by that."""
     scans = pd.DataFrame(
         [
-            (row, p, p.name.rpartition("_")[2])
-            for row, some in enumerate(people.embeddings)
-            for p in some
+            (row, scan.embedding, scan.sequence)
+            for row, some in enumerate(people.scans)
+            for scan in some
         ],
         columns=["row", "path", "sequence"],
     )

@@ -1,7 +1,8 @@
 """The step that questions a fitted model: inputs hidden, Shapley values, and its own embeddings."""
 
+import importlib
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -33,7 +34,7 @@ class Fitted:
 
     def predict(self, shown: NDArray[np.bool_]) -> pd.DataFrame:
         """Score everyone held out from the inputs that are `shown`, and add their labels."""
-        parts, everyone = [], self.folds.people.showing(shown)
+        parts, everyone = [], replace(self.folds.people, record=None).showing(shown)
         for fit, model in self.models.items():
             if len(people := everyone.take(self.folds.held_out(fit).table.index.to_numpy())):
                 parts.append(self.folds.predictions(fit, people, model.predict(people)))
@@ -53,8 +54,9 @@ def probe_model(
 ) -> None:
     """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
     files, method = EvaluationFiles(folder), METHODS[model]
-    folds, out = Folds.read(files, method.embeddings), files.probes(model)
-    options, kind = FitOptions(str(out), seed, device, settings), method.load()
+    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from())
+    kind, out = method.load(), files.probes(model)
+    options = FitOptions(str(out), seed, device, settings, model)
     models = {
         fit: cast(type[SavedModel], kind).load(files.fit(model, fit) / "model")
         if method.saved
@@ -78,6 +80,8 @@ def probe_model(
     if isinstance(last := models[folds.plan.fits[-1]], Representing):
         people = read_people(files, scans_used)
         write_map(people, lambda rows: last.represent(folds.people.take(rows)), out, estimator)
+    if method.probe:
+        importlib.import_module(method.probe).probe(fitted, estimator, out)
 
 
 def _on_subsets(fitted: Fitted, retrain: FitOptions | None) -> Iterator[pd.DataFrame]:

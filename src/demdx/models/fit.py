@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
 
@@ -24,23 +25,25 @@ def fit_model(
 ) -> None:
     """Fit on the training and validation people of one fold, then score those held out."""
     files, method = layout.AnalysisFiles(folder), METHODS[model]
-    folds = Folds.read(files, method.embeddings)
+    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from())
     train, validation = folds.train_and_validation(fit)
     if not len(train) or not len(validation):
         count = folds.plan.folds
         raise InputError(f"{folder} has too few people for {count} folds. Use fewer folds.")
-    if not train.table.notna().any(axis=None) and not any(train.embeddings):
+    if not (method.tables and train.table.notna().any(axis=None)) and not any(train.scans):
         raise InputError(f"{folder}: no training person has an input for {model}. Check `inputs`.")
-    options = FitOptions(f"{files.fit(model, fit)}", seed, device, settings)
+    out, work = files.fit(model, fit), files.work(model, fit)
+    options = FitOptions(str(out), seed, device, settings, model, work)
     fitted = method.load().fit(train, validation, options)
 
-    out = files.fit(model, fit)
-    for name, people in (("validation", validation), ("predictions", folds.held_out(fit))):
+    scored = {"validation": replace(validation, record=None), "predictions": folds.held_out(fit)}
+    for name, people in scored.items():
         chances = fitted.predict(people) if len(people) else pd.DataFrame()
         write_table(folds.predictions(fit, people, chances), out / f"{name}.parquet")
     if method.saved:
         (out / "model").mkdir(exist_ok=True)
         cast(SavedModel, fitted).save(out / "model")
+    shutil.rmtree(work, ignore_errors=True)
 
 
 def gather_predictions(folder: Path, model: str) -> None:

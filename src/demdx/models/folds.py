@@ -1,20 +1,22 @@
 """An analysis's people as methods take them, and what each is to each fit."""
 
-from collections.abc import Collection
-from dataclasses import dataclass
-from pathlib import Path
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 import pandas as pd
 
 from demdx import layout
+from demdx.models import Stage
 from demdx.models.interface import People
+from demdx.morphometry.inputs import measurements_of
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans
 from demdx.selection.plan import Plan
 from demdx.tables.categories import as_numbers
-from demdx.tables.task import DIAGNOSIS
+
+USABLE = {"embed": layout.GOOD_SCANS, "measure": layout.MEASURED_SCANS}
 
 
 @dataclass(frozen=True)
@@ -24,10 +26,18 @@ class Folds:
     people: People  # The same rows.
 
     @classmethod
-    def read(cls, files: layout.AnalysisFiles, with_scans: bool) -> Self:
+    def read(
+        cls, files: layout.AnalysisFiles, stage: Stage | None, learnt: Sequence[str] = ()
+    ) -> Self:
+        """`stage` is the job whose files are wanted, and `learnt` goes in `People.record`."""
         plan, table = Plan.read(files.plan), pd.read_parquet(files.participants)
-        scans = read_scans(layout.GOOD_SCANS) if with_scans and plan.scans else []
-        return cls(plan, table, _people(table, plan, {scan.id for scan in scans}))
+        measured = measurements_of(plan.measured) if plan.measured else pd.DataFrame()
+        names = [variable.name for variable in plan.variables]
+        inputs = as_numbers(table.join(measured).reindex(columns=names))
+        labels = pd.DataFrame({label: table[f"label_{label}"] for label in plan.task.labels})
+        record = table.reindex(columns=["primary_diagnosis", *learnt])
+        scans = _scans(len(table), plan, stage)
+        return cls(plan, table, People(plan.task, plan.variables, inputs, labels, scans, record))
 
     def sets(self, fit: str) -> "pd.Series[str]":
         """Say what each person is to this fit; null for those whom it has nothing to do with."""
@@ -45,22 +55,23 @@ class Folds:
         return self.people.take(train), self.people.take(validation)
 
     def held_out(self, fit: str) -> People:
-        return self.people.take(self.sets(fit).isin(["test", "cv", "external"]).to_numpy())
+        chosen = self.sets(fit).isin(["test", "cv", "external"]).to_numpy()
+        return replace(self.people, record=None).take(chosen)
 
     def predictions(self, fit: str, people: People, chances: pd.DataFrame) -> pd.DataFrame:
         """Name the `people` whom a fit gave `chances`, keeping their rows' numbers as the index."""
         rows, sets = people.table.index, self.sets(fit)
-        chances = chances.reindex(columns=people.task.labels).astype(float).set_axis(rows)
+        scores = chances.filter(regex="^score_")
+        chances = chances.reindex(columns=people.task.labels).add_prefix("p_").join(scores)
         named = self.table.loc[rows, ["cohort", "participant_id", "fold"]]
         named["set"] = sets.mask(sets == "external", self.table["cohort"])[rows]
-        return named.join(chances.add_prefix("p_"))
+        return named.join(chances.astype(float).set_axis(rows))
 
 
-def _people(table: pd.DataFrame, plan: Plan, good_scans: Collection[str]) -> People:
-    embeddings: list[list[Path]] = [[] for _ in range(len(table))]
+def _scans(count: int, plan: Plan, stage: Stage | None) -> list[list[ScanFiles]]:
+    scans: list[list[ScanFiles]] = [[] for _ in range(count)]
+    usable = {scan.id for scan in read_scans(USABLE[stage])} if stage and plan.scans else set()
     for scan, row in plan.scans.items():
-        if scan in good_scans:
-            embeddings[row].append(ScanFiles(scan).embedding)
-    labels = pd.DataFrame({label: table[f"label_{label}"] for label in DIAGNOSIS.labels})
-    inputs = as_numbers(table[[variable.name for variable in plan.variables]])
-    return People(DIAGNOSIS, plan.variables, inputs, labels, embeddings)
+        if scan in usable and (stage == "embed" or ScanFiles(scan).sequence == "T1w"):
+            scans[row].append(ScanFiles(scan))
+    return scans

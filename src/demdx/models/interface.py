@@ -10,6 +10,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from demdx.devices import Device
+from demdx.mri.files import ScanFiles
 from demdx.selection.inputs import MRI
 from demdx.tables.dictionary import Variable
 from demdx.tables.task import Task
@@ -17,16 +18,30 @@ from demdx.tables.task import Task
 
 @dataclass(frozen=True)
 class People:
-    """Inputs and labels, without identifiers. Scans are paths, to be read when they are needed."""
+    """Inputs and labels, without identifiers. Scans are files, to be read when they are needed."""
 
     task: Task
     variables: list[Variable]
     table: pd.DataFrame  # A column for each variable; NaN is missing.
     labels: pd.DataFrame  # A column for each of the task's labels: 1, 0 or NaN.
-    embeddings: list[list[Path]]
+    scans: list[list[ScanFiles]]
+    # Only for learning from: `primary_diagnosis`, and the columns that the settings ask for.
+    record: pd.DataFrame | None = None
 
     def __len__(self) -> int:
-        return len(self.embeddings)
+        return len(self.scans)
+
+    @property
+    def primary(self) -> "pd.Series[str]":
+        """One label each: the stage, or at the last stage the main cause; null if unknown."""
+        task = self.task
+        names = [*task.stages[:-1], *task.causes] if task.causes else list(task.stages)
+        has = self.labels[names].to_numpy() == 1
+        only = pd.Series(np.array(names)[has.argmax(axis=1)], self.labels.index, dtype="str")
+        only = only.where(has.sum(axis=1) == 1)
+        if self.record is None or not task.causes:
+            return only
+        return only.mask(only.isna().to_numpy(), self.record["primary_diagnosis"].to_numpy())
 
     @property
     def inputs(self) -> list[Variable]:
@@ -35,18 +50,18 @@ class People:
 
     def present(self) -> NDArray[np.bool_]:
         """Return people x `inputs`: what each person has."""
-        scanned = np.array([bool(paths) for paths in self.embeddings], bool)
+        scanned = np.array([bool(scans) for scans in self.scans], bool)
         return np.column_stack([self.table.notna().to_numpy(bool), scanned])
 
     def showing(self, shown: NDArray[np.bool_]) -> "People":
         """Make missing whatever `shown`, of people x `inputs` or of `inputs` alone, leaves out."""
         shown = np.broadcast_to(shown, (len(self), len(self.inputs)))
         values = np.where(shown[:, :-1], self.table.to_numpy(float), np.nan)
-        scans = zip(self.embeddings, shown[:, -1].tolist(), strict=True)
+        scans = zip(self.scans, shown[:, -1].tolist(), strict=True)
         return replace(
             self,
             table=pd.DataFrame(values, self.table.index, self.table.columns, copy=False),
-            embeddings=[paths if keep else [] for paths, keep in scans],
+            scans=[own if keep else [] for own, keep in scans],
         )
 
     def take(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "People":
@@ -55,7 +70,8 @@ class People:
             self,
             table=self.table.iloc[rows],
             labels=self.labels.iloc[rows],
-            embeddings=[self.embeddings[row] for row in rows.tolist()],
+            scans=[self.scans[row] for row in rows.tolist()],
+            record=None if self.record is None else self.record.iloc[rows],
         )
 
     def covered_labels(self) -> list[str]:
@@ -76,6 +92,8 @@ class FitOptions:
     seed: int
     device: Device
     settings: dict[str, Any]  # The section of the study's settings that is named after the method.
+    method: str = ""  # Its key in `METHODS`.
+    work: Path | None = None  # A folder that outlasts an interrupted fit, and no finished one.
 
 
 class Model(Protocol):
@@ -84,7 +102,10 @@ class Model(Protocol):
         """Learn everything, scaling included, from these people alone."""
 
     def predict(self, people: People) -> pd.DataFrame:
-        """Return the probability of each label that the model covers, in a column of its name."""
+        """Return the probability of each label that the model covers, in a column of its name.
+
+        A person whom it cannot score has NaN. Columns named `score_*` hold its native scores.
+        """
 
 
 class SavedModel(Model, Protocol):

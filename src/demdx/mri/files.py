@@ -53,6 +53,27 @@ class ScanFiles:
         return self.root / f"{self.scan}.embedding.npy"
 
     @property
+    def measured(self) -> Path:
+        """The status of the job that measures it."""
+        return self.root / f"{self.scan}.measured.json"
+
+    @property
+    def corrected(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-biascorrected_{self.sequence}.nii.gz")
+
+    @property
+    def grey_matter(self) -> Path:
+        return self._named(f"space-{SPACE}_label-GM_desc-modulated_probseg.nii.gz")
+
+    @property
+    def smoothed_grey_matter(self) -> Path:
+        return self._named(f"space-{SPACE}_label-GM_desc-smoothed_probseg.nii.gz")
+
+    @property
+    def jacobian(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-jacobian_{self.sequence}.nii.gz")
+
+    @property
     def picture(self) -> Path:
         return self.root / f"{self.scan}.png"
 

@@ -1,5 +1,6 @@
 """The study's report: a page for each analysis, which needs no network and describes nobody."""
 
+import importlib
 import logging
 import shutil
 from collections import Counter
@@ -7,6 +8,7 @@ from importlib.metadata import version
 from pathlib import Path
 
 import yaml
+from markupsafe import Markup
 
 from demdx import layout
 from demdx.evaluation import bootstrap, flags, questions, subgroups
@@ -58,6 +60,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
             scans=count_scans(results.minimum) if scans_used else None,
             groups=Counter(variable.group for variable in results.plan.variables),
             methods=METHODS,
+            sections=_sections(results, gallery),
             label_names=LABEL_NAMES,
             settings=_settings(study, analysis),
             version=version,
@@ -68,6 +71,17 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
     written.append(HARMONIZATION)
     log.info("The report is %s", (layout.REPORT / pages[layout.MAIN]).resolve())
     return written
+
+
+def _sections(results: Results, gallery: Gallery) -> dict[str, Markup]:
+    """Ask each model's method for what it has to show of itself."""
+    views = {name: METHODS[name].view for name in results.models}
+    modules = {name: importlib.import_module(view) for name, view in views.items() if view}
+    return {
+        name: module.section(results, gallery, name)
+        for name, module in modules.items()
+        if hasattr(module, "section")
+    }
 
 
 def _settings(study: Study, analysis: Analysis) -> str:

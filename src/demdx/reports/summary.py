@@ -63,7 +63,7 @@ def findings(results: Results) -> Iterator[Point]:
                 f"Against {title(results.models[0])}, macro AUROC differs by {gaps}.",
             )
     hidden = results.probed(results.models[0], "missing_data")
-    if results.plan.scans and METHODS[results.models[0]].embeddings:
+    if results.plan.scans and METHODS[results.models[0]].scans == "embed":
         gaps = _gaps(hidden.where(set=results.sets[0], removed="mri"))
         sentence = f"Hiding the scans of scanned people changes macro AUROC by {gaps}."
         yield (

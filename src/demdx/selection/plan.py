@@ -5,6 +5,7 @@ from pathlib import Path
 from pydantic import BaseModel
 
 from demdx.tables.dictionary import Variable
+from demdx.tables.task import DIAGNOSIS, Task
 
 FINAL = "final"
 SINGLE_SPLIT_PARTS = 5  # Three train, one validates and one tests.
@@ -15,6 +16,8 @@ class Plan(BaseModel, frozen=True):
     variables: list[Variable]
     scans: dict[str, int]  # Each scan that counts, with its person's row in participants.parquet.
     training_people: int
+    measured: dict[str, int] = {}  # As `scans`, for those whose measurements are among the inputs.
+    task: Task = DIAGNOSIS
     overlap_ruled_out: bool = True  # Whether it is known that nobody is in two cohorts.
 
     @classmethod

@@ -9,6 +9,7 @@ import pandas as pd
 
 from demdx import layout
 from demdx.errors import InputError
+from demdx.morphometry import inputs as measurements
 from demdx.mri.manifest import Scan, read_scans
 from demdx.selection.cohorts import PERSON, Cohort, pool_cohorts
 from demdx.selection.inputs import MRI, InputSettings
@@ -113,19 +114,22 @@ class Pool:
         table["split"] = split.mask(table["fold"].isna(), "external")
         variables, inputs_out = self._choose_inputs(table, inputs)
         pairs = self.pairs[self.pairs["row"].isin(chosen)]
-        used = pairs[pairs["counts"] & (inputs.reason_against(MRI) is None)]
+        used = pairs[pairs["counts"]]
         rows = chosen.get_indexer(pd.Index(used["row"])).tolist()
+        scans = dict(zip(used["scan"], rows, strict=True))
+        measured = [v for v in measurements.variables() if scans and not inputs.reason_against(v)]
         plan = Plan(
             folds=folds,
-            variables=variables,
-            scans=dict(zip(used["scan"], rows, strict=True)),
+            variables=variables + measured,
+            scans={} if inputs.reason_against(MRI) else scans,
+            measured=scans if measured else {},
             training_people=int(table["fold"].count()),
             overlap_ruled_out=len(self.cohorts) == 1 or self.sharing.links is not None,
         )
         exclusions = [
             left_out("person", reasons, **self.visits.loc[reasons.index, PERSON]),
             *(cohort.exclusions.assign(cohort=name) for name, cohort in self.cohorts.items()),
-            self._scans_left_out(pairs, inputs),
+            self._scans_left_out(pairs, None if measured else inputs.reason_against(MRI)),
             self.roster.exclusions(),
             *inputs_out,
         ]
@@ -135,7 +139,7 @@ class Pool:
         self, table: pd.DataFrame, inputs: InputSettings
     ) -> tuple[list[Variable], list[pd.DataFrame]]:
         """Also blank in `table`, for each cohort, the variables that its labels come from."""
-        inputs.check_names(self.variables)
+        inputs.check_names([*self.variables, *measurements.variables()])
         against = {variable: inputs.reason_against(variable) for variable in self.variables}
         reasons = {variable.name: reason for variable, reason in against.items() if reason}
         out = [left_out("input", list(reasons.values()), item=list(reasons))]
@@ -153,7 +157,7 @@ class Pool:
             blanked.update(column for column in withheld if table[column].isna().all())
         return [v for v, reason in against.items() if not reason and v.name not in blanked], out
 
-    def _scans_left_out(self, pairs: pd.DataFrame, inputs: InputSettings) -> pd.DataFrame:
+    def _scans_left_out(self, pairs: pd.DataFrame, unwanted: str | None) -> pd.DataFrame:
         """List the scans that do not count. `pairs` holds those of the chosen visits alone."""
         known = set(zip(self.visits["cohort"], self.visits["participant_id"], strict=True))
         verdicts = zip(pairs["counts"], pairs["days"], strict=True)
@@ -166,7 +170,7 @@ class Pool:
                 return "its person is left out"
             counts, days = pair_of[scan.id]
             if counts:
-                return inputs.reason_against(MRI)
+                return unwanted
             if pd.isna(days):
                 return "no date or day to match, and the person has several visits"
             return "more than six months from the chosen visit"

@@ -54,7 +54,7 @@ class Encoding(BaseModel, frozen=True):
                 numbers[variable.name] = (seen.mean(), seen.std() if np.ptp(seen) else 1.0)
             elif len(seen):
                 categories[variable.name] = np.unique(seen).tolist()
-        scan = next((paths[0] for paths in train.embeddings if paths), None)
+        scan = next((scans[0].embedding for scans in train.scans if scans), None)
         channels = len(np.load(scan, mmap_mode="r")) if scan else None
         return cls(numbers=numbers, categories=categories, scan_channels=channels)
 
@@ -74,7 +74,7 @@ class Encoding(BaseModel, frozen=True):
             level = np.searchsorted(levels, table[:, column]).clip(max=len(levels) - 1)
             present[:, column] = np.take(levels, level) == table[:, column]
             rows[:, column] += level
-        scans = people.embeddings if self.scan_channels else [[] for _ in people.embeddings]
+        scans = [[s.embedding for s in own if self.scan_channels] for own in people.scans]
         counts = np.array([len(paths) for paths in scans])
         present = np.hstack([present, np.arange(counts.max(initial=0)) < counts[:, None]])
         tensors = (torch.from_numpy(np.ascontiguousarray(a)) for a in (rows, values, present))

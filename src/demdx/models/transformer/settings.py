@@ -4,7 +4,7 @@ from typing import Any, Literal
 
 from pydantic import Field, model_validator
 
-from demdx.validation import Strict
+from demdx.models.settings import MethodSettings
 
 PAPER = {
     "coherent": False,
@@ -16,7 +16,7 @@ PAPER = {
 }
 
 
-class TransformerSettings(Strict):
+class TransformerSettings(MethodSettings):
     preset: Literal["default", "paper"] = "default"
     epochs: int = Field(256, ge=1, le=100_000)
     batch_size: int = Field(128, ge=1)

@@ -1,0 +1,1 @@
+"""The Bayesian network of Bate St Cliere and Fenton."""

@@ -1,0 +1,7 @@
+"""The settings of `bayesnet`."""
+
+from demdx.models.settings import MethodSettings
+
+
+class BayesnetSettings(MethodSettings):
+    pass

@@ -1,0 +1,1 @@
+"""The Disease State Index of Tolonen et al."""

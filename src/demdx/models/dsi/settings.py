@@ -1,0 +1,7 @@
+"""The settings of `dsi`."""
+
+from demdx.models.settings import MethodSettings
+
+
+class DsiSettings(MethodSettings):
+    pass

@@ -1,0 +1,7 @@
+"""The settings of `fusion`."""
+
+from demdx.models.settings import MethodSettings
+
+
+class FusionSettings(MethodSettings):
+    pass

@@ -1,0 +1,1 @@
+"""The support vector machines of Klöppel et al., on grey matter maps."""

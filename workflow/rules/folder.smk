@@ -1,0 +1,1 @@
+# The model folders that can be given to another lab.

@@ -1,0 +1,1 @@
+# The CNN fits that fusion learns from.
