@@ -49,6 +49,11 @@ class ScanFiles:
         return WORK / f"{self.scan}.registered.json"
 
     @property
+    def embedded(self) -> Path:
+        """The status of the job that embeds it."""
+        return self.root / f"{self.scan}.embedded.json"
+
+    @property
     def embedding(self) -> Path:
         return self.root / f"{self.scan}.embedding.npy"
 
@@ -72,6 +77,23 @@ class ScanFiles:
     @property
     def jacobian(self) -> Path:
         return self._named(f"space-{SPACE}_desc-jacobian_{self.sequence}.nii.gz")
+
+    @property
+    def labels(self) -> Path:
+        """The person's own regions, on the grid of `image`."""
+        return self._named(f"space-{SPACE}_dseg.nii.gz")
+
+    def tissue(self, name: str) -> Path:
+        """The share of each voxel of `image` that is GM, WM or CSF."""
+        return self._named(f"space-{SPACE}_label-{name}_probseg.nii.gz")
+
+    @property
+    def lesions(self) -> Path:
+        return self._named(f"space-{SPACE}_label-WMH_mask.nii.gz")
+
+    @property
+    def overlay(self) -> Path:
+        return self.root / f"{self.scan}.measured.png"
 
     @property
     def picture(self) -> Path:
