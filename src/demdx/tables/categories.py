@@ -9,9 +9,9 @@ def as_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
     """Replace each text by a code that depends on that text alone, and is exact in float32."""
     texts = {name: column for name, column in inputs.items() if column.dtype.kind == "O"}
     return inputs.assign(
-        **{str(name): c.map(_code, "ignore").astype(float) for name, c in texts.items()}
+        **{str(name): c.map(text_code, "ignore").astype(float) for name, c in texts.items()}
     )
 
 
-def _code(text: str) -> int:
+def text_code(text: str) -> int:
     return zlib.crc32(text.encode()) % 2**24

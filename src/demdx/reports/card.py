@@ -1,0 +1,28 @@
+"""The card that travels with a model folder."""
+
+from demdx.evaluation.scored import INTERNAL_SETS
+from demdx.models import METHODS
+from demdx.models.manifest import Manifest, Population
+from demdx.reports.pages import PAGES
+from demdx.tables.task import LABEL_NAMES
+
+
+def model_card(manifest: Manifest) -> str:
+    return PAGES.get_template("case/card.html").render(
+        manifest=manifest,
+        method=METHODS[manifest.method],
+        simulated=manifest.simulated,
+        names=LABEL_NAMES,
+        describe=describe,
+    )
+
+
+def describe(population: Population, simulated: bool) -> str:
+    """Say who the people were on whom an accuracy was measured."""
+    where = "held out of" if population.name in INTERNAL_SETS else "in the external cohort"
+    facts = [f"median age {population.median_age:g}"] if population.median_age else []
+    facts += [f"{share:.0%} {stage}" for stage, share in population.stages.items()]
+    return (
+        f"{population.people:,} {'simulated ' * simulated}people {where} "
+        f"{', '.join(population.cohorts)} ({', '.join(facts)})"
+    )
