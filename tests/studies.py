@@ -85,9 +85,8 @@ def choose(config):
         select(
             folder,
             study.roles,
-            one.people,
+            one.choice,
             study.people,
-            one.inputs,
             folds,
             study.seed,
             study.sharing,

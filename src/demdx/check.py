@@ -50,9 +50,8 @@ def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
             known = set(cohorts[name].visits["participant_id"]) if name in cohorts else set()
             scans += CohortScans(name, settings, known).scans
     pool = Pool(cohorts, study.roles, scans, study.sharing)
-    folds = pool.folds(study.people, study.evaluation.folds, study.seed)
     for name, analysis in study.every_analysis.items():
-        result = pool.select(analysis.people, analysis.inputs, *folds)
+        result = pool.select(analysis.choice, study.people, study.evaluation.folds, study.seed)
         plan, out = result.plan, result.exclusions
         print(
             f"Analysis {name}: {len(result.participants):,} people, {len(plan.variables)} inputs, "

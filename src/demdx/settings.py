@@ -16,7 +16,7 @@ from demdx.models.settings import MethodSettings
 from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.settings import MriSettings
 from demdx.selection.inputs import InputSettings
-from demdx.selection.settings import PeopleSettings, Sharing
+from demdx.selection.settings import Choice, ConversionSettings, PeopleSettings, Sharing
 from demdx.simulate.settings import SimulationSettings
 from demdx.tables.mapping import load_mapping
 from demdx.validation import Strict, suggest
@@ -72,6 +72,8 @@ else:
 
 
 class Analysis(MethodSections):
+    task: Literal["diagnosis", "conversion"] = "diagnosis"
+    conversion: ConversionSettings = ConversionSettings()
     people: PeopleSettings = PeopleSettings()
     inputs: InputSettings = InputSettings()
     models: list[Annotated[str, AfterValidator(_method)]] = Field(["transformer"], min_length=1)
@@ -80,6 +82,18 @@ class Analysis(MethodSections):
     @classmethod
     def _each_once(cls, models: list[str]) -> list[str]:
         return list(dict.fromkeys(models))
+
+    @model_validator(mode="after")
+    def _fit_for_task(self) -> Self:
+        for model in self.models:
+            if self.task not in METHODS[model].tasks:
+                raise ValueError(f"{model} cannot learn {self.task}. Take it out of `models`.")
+        return self
+
+    @property
+    def choice(self) -> Choice:
+        conversion = self.conversion if self.task == "conversion" else None
+        return Choice(people=self.people, inputs=self.inputs, conversion=conversion)
 
     def section(self, model: str) -> MethodSettings:
         return getattr(self, model, MethodSettings())

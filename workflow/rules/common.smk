@@ -249,6 +249,10 @@ def people_memory_mb(wildcards, input):
     return 1500 + plans()[wildcards.folder].training_people // 25
 
 
+def model_memory_mb(wildcards, input):
+    return people_memory_mb(wildcards, input) + METHODS[wildcards.model].memory_mb
+
+
 def start_run():
     layout.PROBLEMS.unlink(missing_ok=True)
     targets = set(workflow.dag_settings.targets)

@@ -3,6 +3,7 @@ rule fit:
         FILES.participants,
         FILES.plan,
         lambda wildcards: analysis_in[wildcards.folder].section(wildcards.model).files(),
+        fit_parts,
         after=fit_scans,
     output:
         directory(FILES.fit("{model}", "{fit}")),
@@ -10,8 +11,9 @@ rule fit:
         "{folder}/logs/fit/{model}/{fit}.log",
     conda:
         "../envs/shell.yaml"
+    threads: lambda wildcards: METHODS[wildcards.model].threads
     resources:
-        **needs(mem_mb=people_memory_mb, runtime=1440),
+        **needs(mem_mb=model_memory_mb, runtime=1440),
     params:
         call=Step(
             "demdx.models.fit:fit_model",
@@ -20,6 +22,7 @@ rule fit:
             settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
                 wildcards.model
             ),
+            parts=fit_parts,
             seed=study.seed,
             device=study.device,
         ),

@@ -37,6 +37,7 @@ rule probe_model:
         FILES.participants,
         model_fits,
         scan_checks,
+        study.evaluation.regional_ratings or [],
         after=fit_scans,
     output:
         directory(CHECKS.probes("{model}")),
@@ -45,7 +46,7 @@ rule probe_model:
     conda:
         "../envs/shell.yaml"
     resources:
-        **needs(mem_mb=people_memory_mb, runtime=720),
+        **needs(mem_mb=model_memory_mb, runtime=720),
     params:
         call=Step(
             "demdx.explain.probe:probe_model",
@@ -57,6 +58,7 @@ rule probe_model:
             seed=study.seed,
             device=study.device,
             minimum=study.evaluation.minimum_group,
+            regional_ratings=study.evaluation.regional_ratings,
             explained=study.evaluation.shapley_people,
             permutations=study.evaluation.shapley_permutations,
             scans_used=lambda wildcards: analysis_uses_scans(wildcards.folder),

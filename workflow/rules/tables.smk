@@ -41,9 +41,8 @@ checkpoint select:
         call=Step(
             "demdx.selection.select:select",
             roles=study.roles,
-            people=lambda wildcards: analysis_in[wildcards.folder].people,
+            choice=lambda wildcards: analysis_in[wildcards.folder].choice,
             main_people=study.people,
-            inputs=lambda wildcards: analysis_in[wildcards.folder].inputs,
             folds=study.evaluation.folds,
             seed=study.seed,
             sharing=study.sharing,

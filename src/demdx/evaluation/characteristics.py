@@ -7,7 +7,7 @@ from scipy import stats
 
 from demdx.evaluation.estimates import Row
 from demdx.evaluation.significance import outcome
-from demdx.tables.task import DIAGNOSIS, LABEL_NAMES
+from demdx.tables.task import EVERY_TASK, LABEL_NAMES
 
 KEYS = ["cohort", "stage", "characteristic"]
 COLUMNS = ["people", "known", "count", "mean", "sd", "test", "p"]
@@ -26,7 +26,7 @@ def characteristic_rows(people: pd.DataFrame, minimum: int) -> Iterator[Row]:
     """Yield means or counts, with a test between the stages that have `minimum` known values."""
     for cohort, members in people.groupby("cohort", sort=False):
         stage = members["stage"].fillna(NO_STAGE)
-        stages = [name for name in (*DIAGNOSIS.stages, NO_STAGE) if (stage == name).any()]
+        stages = [name for name in (*EVERY_TASK.stages, NO_STAGE) if (stage == name).any()]
         numbers = {name: members[column] for column, name in NUMBERS.items()}
         for name, values in (numbers | _traits(members)).items():
             if values.isna().all():
@@ -63,7 +63,7 @@ def _traits(people: pd.DataFrame) -> dict[str, "pd.Series[float]"]:
             if people["scanned"].any()
             else {}
         ),
-        **{LABEL_NAMES[cause]: people[f"label_{cause}"] for cause in DIAGNOSIS.causes},
+        **{LABEL_NAMES[cause]: people[f"label_{cause}"] for cause in EVERY_TASK.causes},
     }
 
 

@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from demdx.evaluation.bootstrap import Floats
-from demdx.tables.task import DIAGNOSIS
+from demdx.tables.task import EVERY_TASK
 
 GIVEN_DEMENTIA = "_given_dementia"
 
@@ -22,9 +22,9 @@ class Family:
     suffix: str = ""  # Of the metrics' names: GIVEN_DEMENTIA, or nothing when everyone is scored.
 
 
-STAGES = Family("stages", DIAGNOSIS.stages)
-CAUSES = Family("causes", DIAGNOSIS.causes, GIVEN_DEMENTIA)
-CAUSES_AMONG_EVERYONE = Family("causes", DIAGNOSIS.causes)
+STAGES = Family("stages", EVERY_TASK.stages)
+CAUSES = Family("causes", EVERY_TASK.causes, GIVEN_DEMENTIA)
+CAUSES_AMONG_EVERYONE = Family("causes", EVERY_TASK.causes)
 FAMILIES = (STAGES, CAUSES, CAUSES_AMONG_EVERYONE)
 
 

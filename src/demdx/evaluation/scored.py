@@ -2,16 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 
+import numpy as np
 import pandas as pd
 import pyarrow.parquet as pq
 
 from demdx import layout
 from demdx.evaluation.thresholds import choose_thresholds
 from demdx.selection.plan import Plan
-from demdx.tables.task import DIAGNOSIS
+from demdx.tables.task import EVERY_TASK
 
 PERSON = ["cohort", "participant_id"]
-LABELS = [f"label_{label}" for label in DIAGNOSIS.labels]
+LABELS = [f"label_{label}" for label in EVERY_TASK.labels]
 INTERNAL_SETS = ("test", "cv")
 SCANNER = ["manufacturer", "field_strength"]
 RACES = {
@@ -40,7 +41,7 @@ def read_people(
     people = pd.read_parquet(files.participants, columns=[c for c in wanted if c in present])
     people = people.reindex(columns=wanted).astype({"site": "str"})
     stage = pd.Series(index=people.index, dtype="str")
-    for name in DIAGNOSIS.stages:
+    for name in EVERY_TASK.stages:
         stage = stage.mask(people[f"label_{name}"] == 1, name)
     derived, first = (people[c].map(COMMON_RACES | own).astype("str") for c, own in RACES.items())
     scanner = _scanners(Plan.read(files.plan)) if scans_used else pd.Series(dtype="str")
@@ -58,7 +59,13 @@ def read_scored(files: layout.AnalysisFiles, model: str, people: pd.DataFrame) -
 
 
 def with_people(predictions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame:
-    return predictions.drop(columns="fold", errors="ignore").merge(people, on=PERSON)
+    """The labels of another task are null, like any that the model does not cover."""
+    others = {
+        f"p_{label}": np.nan for label in EVERY_TASK.labels if f"p_{label}" not in predictions
+    }
+    return (
+        predictions.drop(columns="fold", errors="ignore").assign(**others).merge(people, on=PERSON)
+    )
 
 
 def read_thresholds(files: layout.AnalysisFiles, model: str, people: pd.DataFrame) -> pd.DataFrame:

@@ -15,6 +15,7 @@ class EvaluationSettings(Strict):
     minimum_group: int = Field(MINIMUM_GROUP, ge=1)
     shapley_people: int = Field(1000, ge=0)
     shapley_permutations: int = Field(16, ge=2, le=100_000)
+    regional_ratings: Existing | None = None  # Atrophy or pathology, by person and region.
     readers: Path | None = None
 
     @field_validator("folds")

@@ -30,6 +30,9 @@ def check_shortcuts(
     rows: list[Row] = []
     for name, table in _shortcuts(people, folds.people).items():
         table = table.loc[:, table.nunique(dropna=False) > 1]
+        if not folds.plan.training_people:
+            rows.append({"shortcut": name, "note": "nobody was trained on"})
+            continue
         if name != PREVALENCE and table.empty:
             rows.append({"shortcut": name, "note": "not recorded, or the same for everyone"})
             continue
@@ -57,7 +60,7 @@ def _shortcuts(people: pd.DataFrame, inputs: People) -> dict[str, pd.DataFrame]:
         "age and sex": people[["NACCAGE", "SEX"]],
         "cohort, site and scanner": people[list(maps.ORIGINS)].astype("str"),
         "form version and missing values": present.assign(form=people["FORMVER"].astype("str")),
-        DEMENTIA_KNOWN: people[["label_DE"]],
+        **({DEMENTIA_KNOWN: people[["label_DE"]]} if inputs.task.causes else {}),
     }
 
 

@@ -31,6 +31,7 @@ class Fitted:
 
     folds: Folds
     models: dict[str, Model]
+    regional_ratings: Path | None = None
 
     def predict(self, shown: NDArray[np.bool_]) -> pd.DataFrame:
         """Score everyone held out from the inputs that are `shown`, and add their labels."""
@@ -51,6 +52,7 @@ def probe_model(
     explained: int,
     permutations: int,
     scans_used: bool = False,
+    regional_ratings: Path | None = None,
 ) -> None:
     """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
     files, method = EvaluationFiles(folder), METHODS[model]
@@ -63,7 +65,8 @@ def probe_model(
         else kind.fit(*folds.train_and_validation(fit), options)
         for fit in folds.plan.fits
     }
-    fitted, estimator = Fitted(folds, models), Estimator(seed, minimum, (STAGES, CAUSES))
+    fitted = Fitted(folds, models, regional_ratings)
+    estimator = Estimator(seed, minimum, (STAGES, CAUSES))
     whole = fitted.predict(folds.people.present())
     costs = [
         row

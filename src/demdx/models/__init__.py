@@ -7,10 +7,10 @@ from typing import TYPE_CHECKING, Literal
 from demdx.models.bayesnet.settings import BayesnetSettings
 from demdx.models.cnn.settings import CnnSettings
 from demdx.models.dsi.settings import DsiSettings
-from demdx.models.fusion.settings import FusionSettings
 from demdx.models.settings import MethodSettings
 from demdx.models.svm.settings import SvmSettings
 from demdx.models.transformer.settings import TransformerSettings
+from demdx.tables.task import TASKS
 
 if TYPE_CHECKING:
     from demdx.models.interface import Model
@@ -30,6 +30,10 @@ class Method:
     scans: Stage | None = None  # The job whose files it reads for each scan.
     tables: bool = True  # Whether it can do without scans.
     saved: bool = True  # Comparison baselines are scored, and not saved.
+    tasks: tuple[str, ...] = tuple(TASKS)
+    builds_on: tuple[str, ...] = ()  # Methods whose fits it uses, whether or not they are listed.
+    threads: int = 1
+    memory_mb: int = 0  # What it needs beyond the people's tables.
     probe: str = ""  # A module whose `probe` writes the method's own analyses.
     view: str = ""  # A module with a `section` for the report and a `panel` for the case page.
 
@@ -72,6 +76,8 @@ METHODS = {
         settings=CnnSettings,
         scans="measure",
         tables=False,
+        threads=4,
+        memory_mb=5000,
         probe="demdx.explain.cnn",
         view="demdx.reports.methods.cnn",
     ),
@@ -80,7 +86,8 @@ METHODS = {
         "demdx.models.fusion.model:Fusion",
         "As in Qiu et al. (2022), CatBoost was fitted to the tables and the CNN's two scores,"
         " which came from networks that had not seen the person.",
-        settings=FusionSettings,
+        builds_on=("cnn",),
+        memory_mb=1000,
         scans="measure",
         probe="demdx.explain.fusion",
         view="demdx.reports.methods.fusion",
@@ -93,6 +100,7 @@ METHODS = {
         "Klöppel et al. Applying automated MR-based diagnostic methods to the memory clinic: a"
         " prospective study. Journal of Alzheimer's Disease 47 (2015).",
         settings=SvmSettings,
+        memory_mb=2500,
         scans="measure",
         tables=False,
         probe="demdx.explain.svm",
@@ -115,7 +123,9 @@ METHODS = {
         "demdx.models.bayesnet.model:Bayesnet",
         "A Bayesian network after Bate St Cliere and Fenton (2024) had its tables learnt by"
         " expectation-maximization, and was queried by exact inference.",
-        "Bate St Cliere and Fenton (2024).",
+        "Bate St Cliere and Fenton. Bayesian network modelling for the clinical diagnosis of"
+        " Alzheimer's disease. medRxiv 2023.12.30.23300452 (2024).",
+        tasks=("diagnosis",),
         settings=BayesnetSettings,
         probe="demdx.explain.bayesnet",
         view="demdx.reports.methods.bayesnet",

@@ -2,6 +2,7 @@
 
 import logging
 import shutil
+from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any, cast
@@ -21,7 +22,13 @@ log = logging.getLogger(__name__)
 
 
 def fit_model(
-    folder: Path, model: str, fit: str, settings: dict[str, Any], seed: int, device: Device
+    folder: Path,
+    model: str,
+    fit: str,
+    settings: dict[str, Any],
+    seed: int,
+    device: Device,
+    parts: Sequence[Path] = (),
 ) -> None:
     """Fit on the training and validation people of one fold, then score those held out."""
     files, method = layout.AnalysisFiles(folder), METHODS[model]
@@ -33,7 +40,7 @@ def fit_model(
     if not (method.tables and train.table.notna().any(axis=None)) and not any(train.scans):
         raise InputError(f"{folder}: no training person has an input for {model}. Check `inputs`.")
     out, work = files.fit(model, fit), files.work(model, fit)
-    options = FitOptions(str(out), seed, device, settings, model, work)
+    options = FitOptions(str(out), seed, device, settings, model, work, parts)
     fitted = method.load().fit(train, validation, options)
 
     scored = {"validation": replace(validation, record=None), "predictions": folds.held_out(fit)}

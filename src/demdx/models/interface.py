@@ -94,6 +94,7 @@ class FitOptions:
     settings: dict[str, Any]  # The section of the study's settings that is named after the method.
     method: str = ""  # Its key in `METHODS`.
     work: Path | None = None  # A folder that outlasts an interrupted fit, and no finished one.
+    parts: Sequence[Path] = ()  # The folders of the fits that this one builds on.
 
 
 class Model(Protocol):

@@ -118,7 +118,7 @@ def _table(
         some = rows.where(label=label)
         cells = [some.one(model=m, metric=metric + suffix) for m in models for metric in metrics]
         if not (found := [cell for cell in cells if cell]):
-            unrecorded += [label] * label.isupper()
+            unrecorded += [label] * (label in results.plan.task.labels)
             continue
         obstacles = {results.obstacle(cell) for cell in cells}
         reason = obstacles.pop() if len(obstacles) == 1 else None

@@ -6,6 +6,7 @@ import shutil
 from collections import Counter
 from importlib.metadata import version
 from pathlib import Path
+from typing import Any
 
 import yaml
 from markupsafe import Markup
@@ -86,10 +87,19 @@ def _sections(results: Results, gallery: Gallery) -> dict[str, Markup]:
 
 def _settings(study: Study, analysis: Analysis) -> str:
     """Leave out paths, and conditions that list identifiers: the page may be passed on."""
-    unused = set(METHODS).difference(analysis.models)
-    own = analysis.model_dump(mode="json", exclude=unused, exclude_none=True)
+    used = {name for model in analysis.models for name in (model, *METHODS[model].builds_on)}
+    unused = set(METHODS) - used | ({"conversion"} if analysis.task == "diagnosis" else set())
+    own = _without_paths(analysis.model_dump(exclude=unused, exclude_none=True))
     if "participant_id" in own["people"]["include"]:
         own["people"]["include"]["participant_id"] = "not shown"
-    evaluation = study.evaluation.model_dump(mode="json", exclude={"readers"})
+    evaluation = _without_paths(study.evaluation.model_dump(exclude_none=True))
     shown = {"seed": study.seed, "evaluation": evaluation, **own}
     return yaml.safe_dump(shown, sort_keys=False, allow_unicode=True)
+
+
+def _without_paths(settings: Any) -> Any:
+    if isinstance(settings, dict):
+        return {key: _without_paths(value) for key, value in settings.items()}
+    if isinstance(settings, list | tuple):
+        return [_without_paths(value) for value in settings]
+    return "not shown" if isinstance(settings, Path) else settings

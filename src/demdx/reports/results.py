@@ -82,6 +82,10 @@ class Results:
         return self.analysis.models
 
     @property
+    def stage_title(self) -> str:
+        return "Stage" if self.plan.task.causes else "Conversion"
+
+    @property
     def minimum(self) -> int:
         return self.study.evaluation.minimum_group
 

@@ -34,12 +34,13 @@ def findings(results: Results) -> Iterator[Point]:
     stages = results.shown(own.one(label=label, metric="auroc") for label in STAGES.labels)
     listed = ", ".join(f"{_brief(row)} for {row.label}" for row in stages)
     lacking = f"Not computed: no label has {results.minimum} people in each class."
-    yield "Stage", f"AUROC {listed}." if stages else lacking
-    row = macro(own, CAUSES)
-    yield (
-        "Cause, among people with dementia",
-        f"Macro AUROC {_brief(row)} over {row.labels}." if row else lacking,
-    )
+    yield results.stage_title, f"AUROC {listed}." if stages else lacking
+    if results.plan.task.causes:
+        row = macro(own, CAUSES)
+        yield (
+            "Cause, among people with dementia",
+            f"Macro AUROC {_brief(row)} over {row.labels}." if row else lacking,
+        )
     keys = {"label": "micro_causes", "metric": "auroc", "set": results.sets[0]}
     papers, cheap = (
         own.one(**keys),
@@ -140,7 +141,7 @@ def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             f"No training person has {', '.join(unlearnt)}. List an assay under `pool` if its"
             " scale is the same in every cohort.",
         )
-    if results.analysis.people.visit == "xue":
+    if results.analysis.people.visit == "xue" and results.analysis.task == "diagnosis":
         yield (
             "Visits were chosen by diagnosis",
             "Cases are late, and converters never count as MCI.",

@@ -9,7 +9,7 @@ from demdx.validation import Strict, suggest
 MRI = Variable("mri", "mri")
 OFF_GROUPS = (
     *("cdr", "conditions", "findings", "genotype", "measurements", "neuropathology"),
-    *("npiq_presence", "visit"),
+    *("judged_symptoms", "npiq_presence", "visit"),
 )
 NEVER_GROUPS = ("diagnosis", "follow_up")
 

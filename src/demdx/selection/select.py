@@ -12,17 +12,19 @@ from demdx.errors import InputError
 from demdx.morphometry import inputs as measurements
 from demdx.mri.manifest import Scan, read_scans
 from demdx.selection.cohorts import PERSON, Cohort, pool_cohorts
+from demdx.selection.conversion import follow_up, relabel
 from demdx.selection.inputs import MRI, InputSettings
 from demdx.selection.named import Person, Roster
 from demdx.selection.overlap import same_people
 from demdx.selection.plan import Plan, part_count
-from demdx.selection.settings import PeopleSettings, Sharing
+from demdx.selection.settings import Choice, ConversionSettings, PeopleSettings, Sharing
 from demdx.selection.split import assign_folds, fixed_test
-from demdx.selection.visits import choose_people, pair_scans
+from demdx.selection.visits import SIX_MONTHS, choose_people, pair_scans
 from demdx.storage import write_table
 from demdx.tables.dictionary import Variable
 from demdx.tables.exclusions import gather, left_out
 from demdx.tables.labels import is_diagnosed
+from demdx.tables.task import CONVERSION, DIAGNOSIS
 
 log = logging.getLogger(__name__)
 
@@ -50,9 +52,8 @@ class Selection:
 def select(
     folder: Path,
     roles: dict[str, str],
-    people: PeopleSettings,
+    choice: Choice,
     main_people: PeopleSettings,
-    inputs: InputSettings,
     folds: int | None,
     seed: int,
     sharing: Sharing = NOTHING_SHARED,
@@ -60,7 +61,7 @@ def select(
     """Write an analysis's `participants.parquet`, `exclusions.parquet` and `plan.json`."""
     cohorts = {name: Cohort.read(name) for name in roles}
     pool = Pool(cohorts, roles, read_scans(layout.FOUND_SCANS), sharing)
-    result = pool.select(people, inputs, *pool.folds(main_people, folds, seed))
+    result = pool.select(choice, main_people, folds, seed)
     files = layout.AnalysisFiles(folder)
     write_table(result.participants, files.participants)
     write_table(result.exclusions, files.exclusions)
@@ -93,32 +94,36 @@ class Pool:
         }
         self.visits = pd.concat([visits, pd.DataFrame(marks)], axis=1)
 
-    def folds(self, main: PeopleSettings, folds: int | None, seed: int) -> tuple[pd.DataFrame, int]:
-        """Give everyone who could be trained on a fold, the same in every analysis."""
-        included, _ = choose_people(self.visits, main)
-        diagnosed, _ = choose_people(self.visits, PeopleSettings(visit=main.visit))
-        people = self.visits.loc[diagnosed[~self.visits.loc[diagnosed, "_external"]]].copy()
-        people["_main"] = people.index.isin(included)
-        fold, folds = assign_folds(people, self.sharing.split, folds, seed)
-        return people[PERSON].assign(fold=fold.astype("Int64")), folds
-
     def select(
-        self, people: PeopleSettings, inputs: InputSettings, fold_of: pd.DataFrame, folds: int
+        self, choice: Choice, main: PeopleSettings, folds: int | None, seed: int
     ) -> Selection:
-        chosen, reasons = choose_people(self.visits, people)
+        followed = follow_up(self.visits, choice.conversion) if choice.conversion else None
+        outcome = None if followed is None else followed["outcome"]
+        chosen, reasons = choose_people(self.visits, choice.people, outcome)
         if chosen.empty:
             raise InputError(f"Nobody is left to analyse. Most often: {reasons.mode().iloc[0]}.")
         table = self.visits.loc[chosen].drop(columns=WORKING_COLUMNS).copy()
-        table = table.merge(fold_of, how="left", on=PERSON)
+        pairs = self.pairs[self.pairs["row"].isin(chosen)]
+        if followed is not None:
+            table = relabel(table, followed["outcome"][chosen])
+            too_late = pairs["days"] >= pairs["row"].map(followed["dementia_after"])
+            pairs = pairs.assign(counts=pairs["counts"] & ~too_late)
+        if choice.trains:
+            fold_of, folds = self._folds(main, followed is not None, folds, seed)
+            table = table.merge(fold_of, how="left", on=PERSON)
+        else:
+            table, folds = table.reset_index(drop=True), 1
+            table["fold"] = pd.Series(dtype="Int64")
         split = table["fold"].map({0: "test", 1: "validation"}).astype("str").fillna("train")
         table["split"] = split.mask(table["fold"].isna(), "external")
+        inputs = choice.inputs
         variables, inputs_out = self._choose_inputs(table, inputs)
-        pairs = self.pairs[self.pairs["row"].isin(chosen)]
         used = pairs[pairs["counts"]]
         rows = chosen.get_indexer(pd.Index(used["row"])).tolist()
         scans = dict(zip(used["scan"], rows, strict=True))
         measured = [v for v in measurements.variables() if scans and not inputs.reason_against(v)]
         plan = Plan(
+            task=CONVERSION if choice.conversion else DIAGNOSIS,
             folds=folds,
             variables=variables + measured,
             scans={} if inputs.reason_against(MRI) else scans,
@@ -134,6 +139,24 @@ class Pool:
             *inputs_out,
         ]
         return Selection(table, gather(exclusions), plan)
+
+    def _folds(
+        self, main: PeopleSettings, conversion: bool, folds: int | None, seed: int
+    ) -> tuple[pd.DataFrame, int]:
+        """Give everyone who could be trained on a fold, the same in every analysis of a task."""
+        visits = self.visits
+        if conversion:
+            outcome = follow_up(visits, ConversionSettings())["outcome"]
+            included, _ = choose_people(visits, main, outcome)
+            people = relabel(visits.loc[outcome.index], outcome)
+            included = people.index if included.empty else included
+        else:
+            included, _ = choose_people(visits, main)
+            people = visits.loc[choose_people(visits, PeopleSettings(visit=main.visit))[0]]
+        people = people[~people["_external"]].copy()
+        people["_main"] = people.index.isin(included)
+        fold, folds = assign_folds(people, self.sharing.split, folds, seed)
+        return people[PERSON].assign(fold=fold.astype("Int64")), folds
 
     def _choose_inputs(
         self, table: pd.DataFrame, inputs: InputSettings
@@ -173,6 +196,8 @@ class Pool:
                 return unwanted
             if pd.isna(days):
                 return "no date or day to match, and the person has several visits"
+            if abs(days) <= SIX_MONTHS:
+                return "taken when the person had converted"
             return "more than six months from the chosen visit"
 
         rows = [

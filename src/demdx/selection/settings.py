@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, Discriminator, Field, StrictBool, Tag, model_validator
 
+from demdx.selection.inputs import InputSettings
 from demdx.validation import Existing, Strict
 
 
@@ -44,6 +45,21 @@ _Condition = Annotated[Condition, BeforeValidator(_values_alone)]
 class PeopleSettings(Strict):
     visit: Literal["first", "last", "xue"] = "first"
     include: dict[str, _Condition] = {}
+
+
+class ConversionSettings(Strict):
+    within_days: int = Field(720, ge=1)  # Converters have AD dementia by then.
+    stable_days: int = Field(720, ge=1)  # Stable people still have MCI then, or later.
+    late_changes: bool = True  # Whether a stable person may change after `within_days`.
+
+
+class Choice(Strict):
+    """All that an analysis says of its people and inputs."""
+
+    people: PeopleSettings = PeopleSettings()
+    inputs: InputSettings = InputSettings()
+    conversion: ConversionSettings | None = None  # None for the task of diagnosis.
+    trains: bool = True  # If no model does, everyone is tested, as an external cohort is.
 
 
 _Tested = Annotated[

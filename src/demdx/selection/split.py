@@ -12,7 +12,8 @@ from demdx.selection.plan import part_count
 from demdx.selection.settings import SplitSettings
 from demdx.selection.visits import meets
 from demdx.sheets.sheet import read_list
-from demdx.tables.labels import CAUSE_COLUMNS, STAGE_COLUMNS
+from demdx.tables.labels import CAUSE_COLUMNS
+from demdx.tables.task import EVERY_TASK
 
 CROSS_VALIDATE_UNDER = 2000  # people
 
@@ -49,8 +50,9 @@ def deal_folds(people: pd.DataFrame, parts: int, seed: int) -> "pd.Series[int]":
     Strata nest: cohort, stage, having a scan, then causes from the rarest. Every stratum is spread
     evenly to within one person, and the order of the rows plays no part.
     """
-    causes = people[CAUSE_COLUMNS].sum().sort_values(kind="stable").index
-    strata = people[["cohort", *STAGE_COLUMNS, "_scanned", *causes]]
+    causes = people.filter(CAUSE_COLUMNS).sum().sort_values(kind="stable").index
+    stages = [f"label_{stage}" for stage in EVERY_TASK.stages]
+    strata = people.filter(["cohort", *stages, "_scanned", *causes])
     lots = [
         hashlib.sha256(f"{seed}\n{cohort}\n{person}".encode()).hexdigest()
         for cohort, person in zip(people["cohort"], people["participant_id"], strict=True)

@@ -10,6 +10,7 @@ from demdx.selection.cohorts import PERSON
 from demdx.selection.settings import Condition, PeopleSettings
 from demdx.sheets.numbers import code_key
 from demdx.tables.labels import is_diagnosed
+from demdx.tables.task import CONVERSION
 from demdx.validation import suggest
 
 SIX_MONTHS = 183  # days
@@ -17,7 +18,7 @@ WORDS = {True: ["yes", "true", "on"], False: ["no", "false", "off"]}
 
 
 def pair_scans(visits: pd.DataFrame, scans: Sequence[Scan]) -> pd.DataFrame:
-    """Pair each scan with every visit of its person: `scan`, `row`, `days` apart, `counts`.
+    """Pair each scan with every visit of its person: `scan`, `row`, `days` later, `counts`.
 
     A pair whose distance is unknown counts only for someone with a single visit.
     """
@@ -30,19 +31,27 @@ def pair_scans(visits: pd.DataFrame, scans: Sequence[Scan]) -> pd.DataFrame:
     )
     pairs = listed.merge(times, on=PERSON)
     days = (pairs["scan_date"] - pairs["visit_date"]).dt.days
-    days = days.fillna(pairs["scan_day"] - pairs["day"]).abs()
-    counts = (days <= SIX_MONTHS) | (days.isna() & pairs["only"])
+    days = days.fillna(pairs["scan_day"] - pairs["day"])
+    counts = (days.abs() <= SIX_MONTHS) | (days.isna() & pairs["only"])
     return pairs[["scan", "row"]].assign(days=days, counts=counts)
 
 
 def choose_people(
-    visits: pd.DataFrame, settings: PeopleSettings
+    visits: pd.DataFrame, settings: PeopleSettings, outcome: "pd.Series[str] | None" = None
 ) -> tuple[pd.Index, "pd.Series[str]"]:
     """Return the chosen rows of `visits`, and for one row of everyone else, why they are out.
 
     `visits` is in order of person and time, with `_scanned`, `_inputs_known` and `_recorded_in`.
+    For conversion, `outcome` is that of each first MCI visit.
     """
     usable = is_diagnosed(visits) & visits["_recorded_in"].isna()
+    why_not = pd.Series(
+        "no visit with a diagnosis of normal cognition, MCI or dementia", visits.index
+    )
+    if outcome is not None:
+        usable &= outcome.reindex(visits.index).isin(CONVERSION.stages)
+        outcomes = outcome.reindex(visits.index).groupby([visits[key] for key in PERSON])
+        why_not = outcomes.transform("first").fillna("no visit with a diagnosis of MCI")
     order = visits.loc[usable, [*PERSON, "label_DE", "_scanned", "_inputs_known"]]
     dated = visits[["visit_date", "day"]].notna().any(axis=1)
     order = order.assign(dementia=order["label_DE"] == 1, dated=dated[usable])
@@ -55,9 +64,7 @@ def choose_people(
     chosen = order.sort_values(priorities).drop_duplicates(PERSON, keep="last").index.sort_values()
     everyone = pd.concat([visits.loc[chosen, PERSON], visits[PERSON]]).drop_duplicates()
     elsewhere = visits.loc[everyone.index.difference(chosen), "_recorded_in"]
-    reasons = ("the same person is in " + elsewhere).fillna(
-        "no visit with a diagnosis of normal cognition, MCI or dementia"
-    )
+    reasons = ("the same person is in " + elsewhere).fillna(why_not)
     for column, condition in settings.include.items():
         fails = ~meets(visits, column, condition, "people.include").loc[chosen]
         values = visits.loc[chosen, column]

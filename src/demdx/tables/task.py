@@ -29,5 +29,10 @@ LABEL_NAMES = {
     "PSY": "Psychiatric conditions",
     "TBI": "Traumatic brain injury",
     "ODE": "Other causes",
+    "STABLE": "Stable MCI",
+    "CONVERTER": "Conversion to Alzheimer's dementia",
 }
-DIAGNOSIS = Task(stages=tuple(LABEL_NAMES)[:3], causes=tuple(LABEL_NAMES)[3:])
+DIAGNOSIS = Task(stages=tuple(LABEL_NAMES)[:3], causes=tuple(LABEL_NAMES)[3:13])
+CONVERSION = Task(stages=("STABLE", "CONVERTER"), causes=())
+TASKS = {"diagnosis": DIAGNOSIS, "conversion": CONVERSION}
+EVERY_TASK = Task(DIAGNOSIS.stages + CONVERSION.stages, DIAGNOSIS.causes)  # For what serves both.
