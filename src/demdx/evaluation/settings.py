@@ -5,7 +5,7 @@ from pathlib import Path
 from pydantic import Field, field_validator
 
 from demdx.evaluation.files import SIMULATED_READERS
-from demdx.validation import Strict
+from demdx.validation import Existing, Strict
 
 MINIMUM_GROUP = 11
 

@@ -6,3 +6,5 @@ set-resources:
     gres: "gpu:1"
   probe_model:
     gres: "gpu:1"
+  fit_inner_cnn:
+    gres: "gpu:1"
