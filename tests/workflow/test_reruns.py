@@ -27,7 +27,7 @@ CONFIG = {
     "transformer": {"epochs": 2, "width": 32},
     "evaluation": {"folds": 1},
 }
-TRAINING = ["fit", "gather_predictions", "save_model"]
+TRAINING = ["fit", "gather_predictions", "pack_model"]
 
 
 class Study:

@@ -46,21 +46,3 @@ rule gather_predictions:
         call=Step("demdx.models.fit:gather_predictions"),
     shell:
         STEP
-
-
-rule save_model:
-    input:
-        model_fits,
-    output:
-        directory(FILES.model("{model}")),
-    log:
-        "{folder}/logs/save_model/{model}.log",
-    localrule: True
-    conda:
-        "../envs/shell.yaml"
-    resources:
-        **needs(mem_mb=500, runtime=10),
-    params:
-        call=Step("demdx.models.fit:save_model"),
-    shell:
-        STEP

@@ -59,10 +59,3 @@ def gather_predictions(folder: Path, model: str) -> None:
     fits = [files.fit(model, fit) / "predictions.parquet" for fit in Plan.read(files.plan).fits]
     table = pd.concat(map(pd.read_parquet, fits)).sort_values(["cohort", "participant_id"])
     write_table(table, files.predictions(model))
-
-
-def save_model(folder: Path, model: str) -> None:
-    """Put the last fit's model where users look for it."""
-    files = layout.AnalysisFiles(folder)
-    last = files.fit(model, Plan.read(files.plan).fits[-1])
-    shutil.copytree(last / "model", files.model(model), dirs_exist_ok=True)

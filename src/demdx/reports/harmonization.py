@@ -10,7 +10,6 @@ from demdx.reports.pages import PAGES
 from demdx.reports.privacy import show_count, show_counts, show_total
 from demdx.selection.plan import Plan
 from demdx.tables.suspects import find_suspects
-from demdx.tables.task import DIAGNOSIS
 
 
 def write_harmonization(
@@ -20,15 +19,19 @@ def write_harmonization(
     files = AnalysisFiles(folder)
     plan, people = Plan.read(files.plan), pd.read_parquet(files.participants)
     sizes = people.groupby("cohort").size()
-    inputs = [variable.name for variable in plan.variables]
+    variables = [variable for variable in plan.variables if variable.name in people]
+    inputs = [variable.name for variable in variables]
+    outcome = people[f"label_{plan.task.stages[-1]}"]
     flags = people.filter(regex="^[A-Z]+_derived$").rename(columns=lambda c: c.partition("_")[0])
     page = PAGES.get_template("harmonization.html").render(
         flow=_flow(people, pd.read_parquet(files.exclusions), minimum_group),
         suspects=[
-            s for s in find_suspects(people, plan.variables) if sizes[s.cohort] >= minimum_group
+            s
+            for s in find_suspects(people.assign(label_DE=outcome), variables)
+            if sizes[s.cohort] >= minimum_group
         ],
-        prevalence=list(_prevalence(people, minimum_group)),
-        variables=sorted(plan.variables, key=lambda variable: variable.group),
+        prevalence=list(_prevalence(people, plan.task.labels, minimum_group)),
+        variables=sorted(variables, key=lambda variable: variable.group),
         sizes=sizes,
         coverage=people[inputs].notna().groupby(people["cohort"]).sum(),
         derived=(flags == 1).groupby(people["cohort"]).sum(),
@@ -65,13 +68,11 @@ def _flow(people: pd.DataFrame, exclusions: pd.DataFrame, minimum: int) -> pd.Da
 
 
 def _prevalence(
-    people: pd.DataFrame, minimum: int
+    people: pd.DataFrame, names: tuple[str, ...], minimum: int
 ) -> Iterator[tuple[str, str, str, dict[str, tuple[int, int]]]]:
     """For each cohort and form version: its size, and each label's positives and known."""
     version = people.reindex(columns=["FORMVER"])["FORMVER"].map("{:g}".format, "ignore")
-    labels = people[[f"label_{label}" for label in DIAGNOSIS.labels]].set_axis(
-        DIAGNOSIS.labels, axis=1
-    )
+    labels = people[[f"label_{label}" for label in names]].set_axis(names, axis=1)
     for cohort, own in labels.groupby(people["cohort"]):
         forms = own.groupby(version.astype("str").fillna(""))
         sizes = show_counts(forms.size().tolist(), minimum)
