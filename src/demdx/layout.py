@@ -12,6 +12,7 @@ SIMULATED_TRUTH = RESULTS / "simulated/truth.parquet"
 SIMULATED_HEADS = RESULTS / "simulated/heads"
 FOUND_SCANS = RESULTS / "mri/found.json"
 GOOD_SCANS = RESULTS / "mri/good.json"
+EMBEDDINGS = RESULTS / "mri/embeddings.parquet"
 MEASURED_SCANS = RESULTS / "mri/measured.json"
 MEASUREMENTS = RESULTS / "mri/measurements.parquet"
 REGIONS = RESULTS / "mri/regions.parquet"
@@ -67,6 +68,10 @@ class AnalysisFiles:
     @property
     def metrics(self) -> Path:
         return self.folder / "metrics.parquet"
+
+    @property
+    def anatomy(self) -> Path:
+        return self.folder / "anatomy"
 
     def fit(self, model: str, fit: str) -> Path:
         return self.folder / "fits" / model / fit

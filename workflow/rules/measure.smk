@@ -1,7 +1,130 @@
-def unmeasured(scans):
-    """List what a fit must wait for. `scans` is a function that names the good scans it needs."""
-    raise NotImplementedError
+# Tissue, regions and lesions of the good scans, and how they differ between diagnoses.
+
+from demdx.morphometry.inputs import GROUP
+from demdx.mri.files import MEASURED_SEQUENCES
+
+
+def measurable():
+    return [scan.id for scan in good_scans().values() if scan.sequence in MEASURED_SEQUENCES]
+
+
+def good_t1(wildcards):
+    t1 = t1_of(wildcards)
+    return t1 if t1 in scans_by_id(layout.GOOD_SCANS) else None
+
+
+def t1_measured(wildcards):
+    """The status holds the checksum of the T1's maps."""
+    t1 = good_t1(wildcards)
+    return per_scan(SCAN.measured, [t1]) if t1 else []
+
+
+def unmeasured(_):
+    """List what a fit must wait for. Every good scan is measured, whichever the fit needs."""
+    return [layout.MEASUREMENTS]
 
 
 def measured_state(scans):
-    raise NotImplementedError
+    good = good_scans()
+    return files_state(SCAN.measured, [s for s in scans if good[s].sequence in MEASURED_SEQUENCES])
+
+
+def analysis_measures(folder):
+    return any("measure" in scans_by_stage(folder, model) for model in analysis_in[folder].models)
+
+
+def anatomy_state(wildcards):
+    if analysis_measures(wildcards.folder):
+        plan = plans()[wildcards.folder]
+        return measured_state(good_among(plan.measured or plan.scans))
+
+
+def compared_analyses():
+    """Name those with measurements, whether of the study's scans or from its tables."""
+    folders = {name: str(AnalysisFiles.named(name).folder) for name in analyses}
+    return [
+        name
+        for name, folder in folders.items()
+        if analysis_measures(folder) or any(v.group == GROUP for v in plans()[folder].variables)
+    ]
+
+
+def measurements_to_review():
+    """The review page waits for measurements that this run makes anyway, and asks for no others."""
+    targets = set(workflow.dag_settings.targets)
+    reported = not targets or targets & {"study", "report", str(layout.REPORT / "index.html")}
+    if "measure" in targets or (reported and study.roles and any(map(analysis_measures, analysis_in))):
+        return [layout.MEASUREMENTS]
+    return []
+
+
+rule measure_scan:
+    input:
+        after=t1_measured,
+    output:
+        SCAN.measured,
+    log:
+        "results/logs/measure/{scan}.log",
+    retries: SCAN_RETRIES
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **scan_needs(mem_mb=2000, runtime=15),
+    params:
+        call=Step(
+            "demdx.morphometry.measure:measure_scan",
+            reads=lambda wildcards: per_scan(SCAN.status, [wildcards.scan])
+            + t1_measured(wildcards),
+            t1=good_t1,
+            scanner=lambda wildcards: scans_by_id(layout.FOUND_SCANS)[wildcards.scan].scanner,
+        ),
+    shell:
+        SCAN_STEP
+
+
+rule gather_measurements:
+    input:
+        layout.GOOD_SCANS,
+        after=lambda _: work_left(tuple(measurable()), "measure_scan"),
+    output:
+        layout.MEASUREMENTS,
+        layout.REGIONS,
+        layout.MEASURED_SCANS,
+    log:
+        "results/logs/gather_measurements.log",
+    localrule: True
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=1000, runtime=30),
+    params:
+        call=Step(
+            "demdx.morphometry.gather:gather_measurements",
+            state=lambda _: content_hash(per_scan(SCAN.measured, measurable())),
+        ),
+    shell:
+        STEP
+
+
+rule compare_anatomy:
+    input:
+        FILES.participants,
+        FILES.plan,
+        after=lambda wildcards: [layout.MEASUREMENTS] * analysis_measures(wildcards.folder),
+    output:
+        directory(FILES.anatomy),
+    log:
+        "{folder}/logs/compare_anatomy.log",
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=people_memory_mb, runtime=240),
+    params:
+        call=Step(
+            "demdx.evaluation.anatomy:compare_anatomy",
+            state=anatomy_state,
+            from_scans=lambda wildcards: analysis_measures(wildcards.folder),
+            minimum=study.evaluation.minimum_group,
+        ),
+    shell:
+        STEP

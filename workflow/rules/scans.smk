@@ -139,6 +139,7 @@ rule review_scans:
     input:
         layout.QC,
         [layout.visits(name) for name in SCANNED_WITH_TABLES],
+        after=lambda _: measurements_to_review(),
     output:
         layout.REVIEW,
         layout.UNMATCHED,
@@ -152,7 +153,7 @@ rule review_scans:
     params:
         call=Step(
             "demdx.reports.review:write_review",
-            reads=DECISIONS,
+            reads=[*DECISIONS, layout.MEASUREMENTS],
             with_tables=SCANNED_WITH_TABLES,
             simulated=SIMULATED,
         ),
@@ -164,21 +165,42 @@ rule embed_scan:
     input:
         layout.ENCODER,
     output:
-        SCAN.embedding,
+        SCAN.embedded,
     log:
         "results/logs/embed/{scan}.log",
+    retries: SCAN_RETRIES
     conda:
         "../envs/shell.yaml"
     resources:
-        **needs(mem_mb=1000, runtime=15),
+        **scan_needs(mem_mb=1000, runtime=15),
     params:
         call=Step(
-            "demdx.mri.embed:embed_scan",
+            "demdx.mri.embed:embed_prepared",
             reads=lambda wildcards: [ScanFiles(wildcards.scan).image],
-            image=lambda wildcards: ScanFiles(wildcards.scan).image,
             encoder=layout.ENCODER,
-            out=of_scan(SCAN.embedding),
             device=study.device,
+        ),
+    shell:
+        SCAN_STEP
+
+
+rule gather_embeddings:
+    input:
+        layout.GOOD_SCANS,
+        after=lambda _: unembedded(good_scans),
+    output:
+        layout.EMBEDDINGS,
+    log:
+        "results/logs/gather_embeddings.log",
+    localrule: True
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=500, runtime=30),
+    params:
+        call=Step(
+            "demdx.mri.outcomes:gather_embeddings",
+            state=lambda _: content_hash(per_scan(SCAN.embedded, good_scans())),
         ),
     shell:
         STEP

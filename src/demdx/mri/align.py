@@ -3,11 +3,11 @@
 from dataclasses import dataclass
 from typing import Self
 
-import nibabel as nib
 import numpy as np
 from scipy import ndimage
 
 from demdx.mri.files import ScanFiles
+from demdx.mri.load import read_result
 from demdx.mri.measures import THINNED, likeness
 from demdx.mri.normalize import Normalized, extract_brain, rescale
 from demdx.mri.register import Level, in_view, intensity_bins, refine
@@ -32,10 +32,7 @@ class Anchor:
         status = read_json(files.status)
         if status["status"] != "ok":
             return None
-        image, mask = (
-            np.ascontiguousarray(nib.Nifti1Image.from_filename(path).dataobj)
-            for path in (files.image, files.mask)
-        )
+        image, mask = (read_result(path).data for path in (files.image, files.mask))
         to_template = np.array(status["to_template"])
         place = np.linalg.inv(to_template) @ load_template().affine
         return cls(Volume(image, place), mask > 0, to_template)

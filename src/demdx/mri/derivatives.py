@@ -6,7 +6,10 @@ from pathlib import Path
 from demdx.mri.files import ROOT
 from demdx.mri.status import write_json
 
-NOT_BIDS = ("*.status.json", "*.embedding.npy", "*.png", "*_xfm.mat", "scans.tsv", "left_out.tsv")
+NOT_BIDS = (
+    *("*.status.json", "*.embedded.json", "*.measured.json", "*.embedding.npy", "*.png"),
+    *("*_xfm.mat", "scans.tsv", "left_out.tsv"),
+)
 
 
 def describe_dataset(cohort: str) -> list[Path]:

@@ -17,12 +17,23 @@ from torch import Tensor
 
 from demdx.devices import Device, choose_device
 from demdx.errors import InputError
+from demdx.mri.files import ScanFiles
+from demdx.mri.status import write_status
 from demdx.mri.swin import Weights, encode
 
 logger = logging.getLogger(__name__)
 
 INPUT_SHAPE = (128, 128, 128)
 UNREADABLE = (OSError, EOFError, zlib.error, ImageFileError, HeaderDataError, WrapStructError)
+
+
+def embed_prepared(scan: str, encoder: Path, device: Device) -> list[Path]:
+    """The workflow's job: embed a prepared scan, and then write its status."""
+    files = ScanFiles(scan)
+    files.embedding.unlink(missing_ok=True)
+    embed_scan(files.image, encoder, files.embedding, device)
+    write_status(files.embedded, "ok")
+    return [files.embedding]
 
 
 def embed_scan(image: Path, encoder: Path, out: Path, device: Device = "auto") -> None:

@@ -10,6 +10,7 @@ WORK = Path("results/work")
 TOOLS = Path("results/tools")
 SPACE = "MNI152NLin6Asym"
 SEQUENCES = ("T1w", "T2w", "FLAIR", "SWI")
+MEASURED_SEQUENCES = ("T1w", "FLAIR")
 
 
 def scan_id(cohort: str, participant_id: str, source: str, sequence: str) -> str:
@@ -47,6 +48,11 @@ class ScanFiles:
     def registered(self) -> Path:
         """The status of FSL's job."""
         return WORK / f"{self.scan}.registered.json"
+
+    @property
+    def preparation(self) -> list[Path]:
+        """The statuses of the jobs that may have prepared it, in order."""
+        return [self.stripped, self.registered, self.status]
 
     @property
     def embedded(self) -> Path:
@@ -118,6 +124,13 @@ class ScanFiles:
     @property
     def prepared(self) -> list[Path]:
         return [self.image, self.mask, self.matrix, self.sidecar, self.picture]
+
+    @property
+    def maps(self) -> list[Path]:
+        """What measuring a T1 or a FLAIR may write."""
+        tissues = map(self.tissue, ("GM", "WM", "CSF"))
+        warped = [self.grey_matter, self.smoothed_grey_matter, self.jacobian]
+        return [self.corrected, *tissues, self.labels, *warped, self.lesions, self.overlay]
 
     def _named(self, ending: str) -> Path:
         return self.root / f"{self.scan.rpartition('_')[0]}_{ending}"

@@ -91,6 +91,12 @@ def world_to_fsl(stored: Volume, pixdim: Matrix) -> Matrix:
     return np.asarray(scaled @ np.linalg.inv(stored.affine))
 
 
+def read_result(path: Path) -> Volume:
+    """Read an image that `save_nifti` wrote, as it is stored."""
+    image = nib.Nifti1Image.from_filename(path)
+    return Volume(np.ascontiguousarray(image.dataobj, np.float32), image.header.get_best_affine())
+
+
 def save_nifti(path: Path, data: np.ndarray, affine: Matrix, space: str) -> None:
     """Write an image with both forms set to `affine`; `space` is `scanner` or `mni`."""
     image = nib.Nifti1Image(data.astype(np.uint8) if data.dtype == bool else data, affine)

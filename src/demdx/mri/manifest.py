@@ -39,6 +39,12 @@ class Scan(BaseModel, frozen=True):
     t1: str | None = None  # The id of the T1 that it is aligned to.
 
     @property
+    def scanner(self) -> str | None:
+        """The make and field strength, as far as they are known."""
+        strength = self.field_strength and f"{self.field_strength:.2g} T"
+        return " ".join(str(part) for part in (self.manufacturer, strength) if part) or None
+
+    @property
     def reads(self) -> list[Path]:
         """The files and folders whose content is the scan's."""
         if self.origin and self.origin.inside is not None:

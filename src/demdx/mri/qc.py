@@ -1,26 +1,23 @@
 """Gathering every scan's status and review into `qc.parquet` and the list of good scans."""
 
 import logging
-from collections import Counter
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
 
 from demdx import layout
-from demdx.errors import InputError
 from demdx.mri.decisions import read_decisions
 from demdx.mri.derivatives import describe_dataset
 from demdx.mri.duplicates import copies, look_alikes
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import Scan, read_left_out, read_scans, write_scans
+from demdx.mri.outcomes import LISTED, failures
 from demdx.mri.status import read_json
-from demdx.reruns.receipts import forget
 from demdx.storage import write_table
 
 log = logging.getLogger(__name__)
 
-LISTED = ["cohort", "participant_id", "sequence", "source"]
 TEXT = [
     *LISTED,
     *("status", "reason", "image", "scan", "checksum", "manufacturer", "aligned_to"),
@@ -32,8 +29,8 @@ PRIVATE = ["voxels", "signature"]
 def gather_qc(simulated: bool = False) -> list[Path]:
     """Simulated heads are all made from one brain, and so none is taken for another."""
     scans = read_scans(layout.FOUND_SCANS)
+    failures({scan.id: ScanFiles(scan.id).preparation for scan in scans})
     rows = [_row(scan) for scan in scans]
-    _stop_if_most_failed(rows)
     rows += [image.model_dump() for image in read_left_out(layout.LEFT_OUT_SCANS)]
     table = pd.DataFrame(rows)
     columns = dict.fromkeys([*TEXT, *PRIVATE, "field_strength", *table.columns])
@@ -83,24 +80,6 @@ def _apply_decisions(table: pd.DataFrame) -> None:
 def _add(table: pd.DataFrame, row: int, column: str, sentence: str) -> None:
     before = table.at[row, column]
     table.at[row, column] = f"{before} {sentence}" if isinstance(before, str) else sentence
-
-
-def _stop_if_most_failed(rows: list[dict[str, Any]]) -> None:
-    """So many failures point to the set-up, and so none of them is held against its scan."""
-    failed = [row for row in rows if row["status"] == "failed"]
-    if len(failed) <= len(rows) / 2:
-        return
-    for row in failed:
-        log.debug("%s: %s", row["source"], row["reason"])
-        files = ScanFiles(row["scan"])
-        for status in (files.stripped, files.registered, files.status):
-            if status.exists() and read_json(status)["status"] == "failed":
-                forget(str(status))
-    reason, count = Counter(row["reason"] for row in failed).most_common(1)[0]
-    raise InputError(
-        f"{len(failed)} of the {len(rows)} scans failed, {count} of them so: {reason} "
-        "This step's log lists them all, and the next run tries them again."
-    )
 
 
 def _row(scan: Scan) -> dict[str, Any]:

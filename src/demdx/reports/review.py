@@ -6,6 +6,8 @@ from typing import Any
 import pandas as pd
 
 from demdx import layout
+from demdx.morphometry.atlas import TOTALS
+from demdx.morphometry.inputs import OF_FLAIR, volume_of
 from demdx.mri.decisions import read_decisions
 from demdx.mri.files import ROOT, ScanFiles
 from demdx.mri.limits import LIMITS
@@ -13,6 +15,9 @@ from demdx.reports.pages import PAGES
 from demdx.sheets.writing import write_list
 
 SHOWN = ["scan", "cohort", "participant_id", "sequence", "source", "status", "reason", "note"]
+VOLUMES = [
+    volume_of(name) for name in (*TOTALS, "hippocampus_left", "hippocampus_right", *OF_FLAIR)
+]
 PERSON = ["cohort", "participant_id"]
 
 
@@ -23,7 +28,7 @@ def write_review(with_tables: list[str], simulated: bool) -> None:
     write_list(layout.UNMATCHED, [*PERSON, "source", "problem"], unmatched)
     decisions = read_decisions(layout.DECISIONS)
     page = PAGES.get_template("review.html").render(
-        scans=[_entry(row) for row in worst_first(qc).to_dict("records")],
+        scans=[_entry(row) for row in worst_first(_with_measurements(qc)).to_dict("records")],
         limits=[
             [
                 one.measure,
@@ -40,6 +45,15 @@ def write_review(with_tables: list[str], simulated: bool) -> None:
     layout.REVIEW.write_text(page, encoding="utf-8")
 
 
+def _with_measurements(qc: pd.DataFrame) -> pd.DataFrame:
+    """Add how measuring went, and its main volumes, for scans that are as they were then."""
+    if not layout.MEASUREMENTS.exists():
+        return qc.assign(measured=None)
+    names = {"status": "measured", "reason": "unmeasured"}
+    table = pd.read_parquet(layout.MEASUREMENTS, columns=["scan", "checksum", *names, *VOLUMES])
+    return qc.merge(table.rename(columns=names), how="left", on=["scan", "checksum"])
+
+
 def worst_first(qc: pd.DataFrame) -> pd.DataFrame:
     """Order by how near each scan comes to any limit. Those without a picture go last."""
     measures = qc.reindex(columns=[limit.measure for limit in LIMITS])
@@ -48,6 +62,7 @@ def worst_first(qc: pd.DataFrame) -> pd.DataFrame:
         {
             "pictured": qc["image"].notna(),
             "faulty": qc["status"] != "ok",
+            "unmeasured": qc["measured"].isin(["rejected", "failed"]),
             "twin": qc["same_as"].notna(),
             "strain": strain.max(axis=1),
         }
@@ -57,9 +72,13 @@ def worst_first(qc: pd.DataFrame) -> pd.DataFrame:
 
 def _entry(row: dict[Any, Any]) -> dict[str, Any]:
     known = {name: value for name, value in row.items() if pd.notna(value)}
-    entry = {name: known[name] for name in (*SHOWN, "seen") if name in known}
+    entry = {name: known[name] for name in (*SHOWN, "seen", "unmeasured") if name in known}
     if "image" in known:
-        entry["picture"] = ScanFiles(known["scan"]).picture.relative_to(ROOT).as_posix()
+        files = ScanFiles(known["scan"])
+        entry["picture"] = files.picture.relative_to(ROOT).as_posix()
+        if "measured" in known and files.overlay.exists():
+            entry["overlay"] = files.overlay.relative_to(ROOT).as_posix()
+            entry["volumes"] = [f"{name} {known[name]:.4g}" for name in VOLUMES if name in known]
         values = (known.get(limit.measure) for limit in LIMITS)
         entry["values"] = [value and float(f"{value:.4g}") for value in values]
     return entry

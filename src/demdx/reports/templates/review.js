@@ -40,12 +40,16 @@ function element(tag, text, className = "") {
 
 const nameOf = (scan) =>
   [scan.cohort, scan.participant_id ?? "(no person)", scan.sequence].filter(Boolean).join(" ");
-const address = (scan) => scan.picture.split("/").map(encodeURIComponent).join("/");
+const address = (path) => path.split("/").map(encodeURIComponent).join("/");
 const stateOf = (scan) => element("span", choiceOf(scan) ?? scan.status, choiceOf(scan) ?? scan.status);
 
 function drawScan(scan) {
-  $("picture").hidden = !scan.picture;
-  if (scan.picture) $("picture").src = address(scan);
+  for (const id of ["picture", "overlay"]) {
+    $(id).hidden = !scan[id];
+    if (scan[id]) $(id).src = address(scan[id]);
+  }
+  $("volumes").replaceChildren(...(scan.volumes ?? []).map((text) => element("span", text)));
+  $("unmeasured").textContent = scan.unmeasured ? `Not measured: ${scan.unmeasured}` : "";
   $("title").replaceChildren(...(scan.status ? [`${nameOf(scan)}: `, stateOf(scan)] : ["No scans"]));
   for (const part of ["reason", "note", "source"]) $(part).textContent = scan[part] ?? "";
   const measures = (scan.values ?? []).map((value, index) => {
@@ -71,7 +75,7 @@ function draw() {
   const decided = Object.values(decisions).filter(Boolean).length;
   const place = `${Math.min(at + 1, shown.length)} of ${shown.length}`;
   $("progress").textContent = `${place}, ${decided} decided${unsaved ? ", not yet saved" : ""}`;
-  if (shown[at + 1]?.picture) new Image().src = address(shown[at + 1]);
+  if (shown[at + 1]?.picture) new Image().src = address(shown[at + 1].picture);
 }
 
 function go(index) {
