@@ -99,7 +99,7 @@ class Norms(BaseModel, frozen=True):
         return list(dict.fromkeys(names))
 
     def percentiles(self, table: pd.DataFrame) -> pd.DataFrame:
-        """Place each row's measurements from 0 to 100 among like controls; null where unmeasured."""
+        """Place each row's measurements from 0 to 100 among like controls. Gaps stay gaps."""
         place = {name: number for number, name in enumerate(self.columns)}
         values = table.reindex(columns=list(place)).to_numpy(float, na_value=np.nan)
         shares = {

@@ -14,14 +14,15 @@ from scipy import ndimage
 from demdx.mri.template import template_path
 from demdx.reports.pages import PAGES
 
+Source = Path | nib.Nifti1Image
 HEIGHTS_MM = (-30, -18, -4, 10, 26, 44)
 BELOW, ABOVE = np.array([0, 114, 178]), np.array([213, 94, 0])  # The charts' blue and vermilion.
 
 
-def brain_map(path: Path, limit: float, caption: str, outlined: Path | None = None) -> Markup:
+def brain_map(source: Source, limit: float, caption: str, outlined: Path | None = None) -> Markup:
     """Draw a signed map, in full colour at `limit` either way, with a line around `outlined`."""
     template = _slices(template_path())
-    values = np.nan_to_num(_slices(path) / limit).clip(-1, 1)[..., None]
+    values = np.nan_to_num(_slices(source) / limit).clip(-1, 1)[..., None]
     grey = np.where(template > 0, 70 + 170 * template / template.max(), 255)[..., None]
     weight = 0.9 * np.abs(values)
     picture = grey * (1 - weight) + np.where(values < 0, BELOW, ABOVE) * weight
@@ -40,9 +41,9 @@ def brain_map(path: Path, limit: float, caption: str, outlined: Path | None = No
     )
 
 
-def _slices(path: Path) -> NDArray[np.float64]:
+def _slices(source: Source) -> NDArray[np.float64]:
     """Lay axial slices side by side, a pixel a millimetre. The person's left is on the left."""
-    image = nib.Nifti1Image.from_filename(path)
+    image = nib.Nifti1Image.from_filename(source) if isinstance(source, Path) else source
     y, z, x = np.meshgrid(np.arange(78, -113, -1), HEIGHTS_MM, np.arange(-77, 78), indexing="ij")
     points = nib.affines.apply_affine(np.linalg.inv(image.affine), np.stack([x, y, z], axis=-1))
     values = ndimage.map_coordinates(image.get_fdata(), np.moveaxis(points, -1, 0), order=1)
