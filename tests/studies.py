@@ -96,20 +96,31 @@ def choose(config):
 
 def train(study):
     """Fit and score the main analysis."""
-    for model in study.models:
+    for model, parent in study.parents.items():
+        given = study.model_settings(model), study.seed, "cpu"
         for fit in Plan.read(MAIN.plan).fits:
-            fit_model(MAIN.folder, model, fit, study.model_settings(model), study.seed, "cpu")
+            fit_model(MAIN.folder, model, fit, *given, parent=parent)
         gather_predictions(MAIN.folder, model)
     settings = study.evaluation
-    evaluate(MAIN.folder, study.models, study.seed, settings.minimum_group, settings.readers)
+    own = {model: one.folder.manifest.thresholds for model, one in study.untouched.items()}
+    evaluate(
+        MAIN.folder,
+        study.models,
+        study.seed,
+        settings.minimum_group,
+        settings.readers,
+        own_thresholds=own,
+    )
 
 
 def examine(study):
     """After `train`: run the main analysis's other checks, which the report needs."""
     settings, seed = study.evaluation, study.seed
     sizes = settings.minimum_group, settings.shapley_people, settings.shapley_permutations
-    for model in study.models:
-        probe_model(MAIN.folder, model, study.model_settings(model), seed, "cpu", *sizes)
+    for model, parent in study.parents.items():
+        probe_model(
+            MAIN.folder, model, study.model_settings(model), seed, "cpu", *sizes, parent=parent
+        )
     check_shortcuts(MAIN.folder, seed, settings.minimum_group)
     compare({"main": study.models}, seed, settings.minimum_group, scans_used=False)
 

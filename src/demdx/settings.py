@@ -5,13 +5,21 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal, Self
 
 import yaml
-from pydantic import AfterValidator, Field, create_model, field_validator, model_validator
+from pydantic import (
+    AfterValidator,
+    Field,
+    PlainSerializer,
+    PlainValidator,
+    create_model,
+    model_validator,
+)
 
 from demdx import layout
 from demdx.devices import Device
 from demdx.errors import InputError
 from demdx.evaluation.settings import EvaluationSettings
-from demdx.models import METHODS
+from demdx.models import METHODS, Method
+from demdx.models.borrowed import Borrowed, method_of
 from demdx.models.settings import MethodSettings
 from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.settings import MriSettings
@@ -19,6 +27,7 @@ from demdx.selection.inputs import InputSettings
 from demdx.selection.settings import Choice, ConversionSettings, PeopleSettings, Sharing
 from demdx.simulate.settings import SimulationSettings
 from demdx.tables.mapping import load_mapping
+from demdx.tables.task import TASKS
 from demdx.validation import Strict, suggest
 
 NAME = r"\w[\w.-]*"
@@ -36,7 +45,14 @@ def _method(name: str) -> str:
     return name
 
 
+def _listed(given: Any) -> str | Borrowed:
+    if isinstance(given, dict | Borrowed):
+        return Borrowed.model_validate(given)
+    return _method(str(given))
+
+
 Name = Annotated[str, AfterValidator(_folder_name)]
+_Listed = Annotated[str | Borrowed, PlainValidator(_listed), PlainSerializer(lambda one: one)]
 
 
 class Cohort(ScanSettings):
@@ -76,30 +92,69 @@ class Analysis(MethodSections):
     conversion: ConversionSettings = ConversionSettings()
     people: PeopleSettings = PeopleSettings()
     inputs: InputSettings = InputSettings()
-    models: list[Annotated[str, AfterValidator(_method)]] = Field(["transformer"], min_length=1)
-
-    @field_validator("models")
-    @classmethod
-    def _each_once(cls, models: list[str]) -> list[str]:
-        return list(dict.fromkeys(models))
+    listed: list[_Listed] = Field(["transformer"], alias="models", min_length=1)
 
     @model_validator(mode="after")
     def _fit_for_task(self) -> Self:
-        for model in self.models:
-            if self.task not in METHODS[model].tasks:
+        sources: dict[str, Path] = {}
+        for one in (one for one in self.listed if isinstance(one, Borrowed)):
+            if sources.setdefault(one.stem, one.source) != one.source:
+                raise ValueError(f"Two model folders are called {one.stem}. Give each a `name`.")
+            if one.folder.manifest.task != TASKS[self.task]:
+                raise ValueError(f"The model in {one.source} is not for the task of {self.task}.")
+        for model, method in self.methods.items():
+            if self.task not in method.tasks:
                 raise ValueError(f"{model} cannot learn {self.task}. Take it out of `models`.")
         return self
 
     @property
+    def parents(self) -> dict[str, Borrowed | None]:
+        """Name each model once, with the other lab's model that it comes from, if any."""
+        parents: dict[str, Borrowed | None] = {}
+        for one in self.listed:
+            parents |= one.models() if isinstance(one, Borrowed) else {one: None}
+        return parents
+
+    @property
+    def models(self) -> list[str]:
+        return list(self.parents)
+
+    @property
+    def methods(self) -> dict[str, Method]:
+        return {model: method_of(model, parent) for model, parent in self.parents.items()}
+
+    @property
+    def untouched(self) -> dict[str, Borrowed]:
+        return {model: one for model, one in self.parents.items() if one and one.adapt == "none"}
+
+    @property
+    def saved(self) -> list[str]:
+        """The models that get a folder of their own."""
+        return [m for m, method in self.methods.items() if method.saved and m not in self.untouched]
+
+    @property
     def choice(self) -> Choice:
         conversion = self.conversion if self.task == "conversion" else None
-        return Choice(people=self.people, inputs=self.inputs, conversion=conversion)
+        theirs = (one.folder.manifest.inputs for one in self.untouched.values())
+        return Choice(
+            people=self.people,
+            inputs=self.inputs,
+            wanted=[one.name for inputs in theirs for one in inputs if one.used],
+            conversion=conversion,
+            trains=len(self.untouched) < len(self.models),
+        )
 
     def section(self, model: str) -> MethodSettings:
-        return getattr(self, model, MethodSettings())
+        parent = self.parents.get(model)
+        if parent and parent.adapt != "finetune":
+            return MethodSettings()
+        return getattr(self, parent.folder.manifest.method if parent else model, MethodSettings())
 
     def model_settings(self, model: str) -> dict[str, Any]:
         return self.section(model).model_dump(mode="json")
+
+
+_ANALYSIS_KEYS = {name: field.alias or name for name, field in Analysis.model_fields.items()}
 
 
 class Study(Analysis, Sharing):
@@ -120,7 +175,7 @@ class Study(Analysis, Sharing):
         """Complete each named analysis from the main one, key by key within each section."""
         if not isinstance(given, dict) or not isinstance(given.get("analyses"), dict):
             return given
-        main = {key: given[key] for key in Analysis.model_fields if key in given}
+        main = {key: given[key] for key in _ANALYSIS_KEYS.values() if key in given}
         analyses = {name: _override(main, own) for name, own in given["analyses"].items()}
         return given | {"analyses": analyses}
 
@@ -129,17 +184,20 @@ class Study(Analysis, Sharing):
         if layout.MAIN in self.analyses:
             raise ValueError(f"The analysis name '{layout.MAIN}' is taken. Choose another.")
         for name, cohort in self.cohorts.items():
-            if cohort.role == "external" and name in ("test", "cv"):
+            if (cohort.role == "external" or self.untouched) and name in ("test", "cv"):
                 raise ValueError(f"The name '{name}' is taken. Give the external cohort another.")
         if self.split.is_single and (self.evaluation.folds or 1) > 1:
             raise ValueError("A split by date or with a fixed test is single. Remove `folds`.")
         if len({cohort.is_simulated for cohort in self.cohorts.values()}) > 1:
             raise ValueError("Simulated and real cohorts cannot share a study. Remove one kind.")
+        for analysis in (self, *self.analyses.values()):
+            for one in analysis.untouched.values():
+                one.check_settings(self.crosswalk, self.mri if self.scanned else None)
         return self
 
     @property
     def every_analysis(self) -> dict[str, Analysis]:
-        main = Analysis(**{key: getattr(self, key) for key in Analysis.model_fields})
+        main = Analysis(**{key: getattr(self, name) for name, key in _ANALYSIS_KEYS.items()})
         return {layout.MAIN: main, **self.analyses}
 
     @property

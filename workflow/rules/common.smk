@@ -6,6 +6,7 @@ import shlex
 import sys
 from functools import cache
 from pathlib import Path
+from types import SimpleNamespace
 
 from snakemake.settings.types import DeploymentMethod
 
@@ -14,6 +15,7 @@ from demdx.errors import InputError
 from demdx.fingerprints import content_hash
 from demdx.layout import AnalysisFiles
 from demdx.models import METHODS
+from demdx.models.borrowed import method_of
 from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles
 from demdx.mri.finding.listing import listing_token
@@ -47,7 +49,7 @@ shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m d
 
 wildcard_constraints:
     cohort="|".join(map(re.escape, study.cohorts)),
-    model="|".join(METHODS),
+    model="|".join(map(re.escape, sorted(set(METHODS).union(*(a.models for a in analyses.values()))))),
     fit=NAME,
     folder="|".join(map(re.escape, analysis_in)),
 
@@ -56,6 +58,14 @@ def after_checkpoint(name, **wildcards):
     """Wait for a checkpoint. A cluster's job reads the rules too, and has nothing to wait for."""
     if workflow.is_main_process:
         getattr(checkpoints, name).get(**wildcards)
+
+
+def parent_of(wildcards):
+    return analysis_in[wildcards.folder].parents.get(wildcards.model)
+
+
+def method(wildcards):
+    return method_of(wildcards.model, parent_of(wildcards))
 
 
 def scan_chain():
@@ -187,7 +197,7 @@ def read_plans():
 
 def scans_by_stage(folder, model):
     """Name the scans that a model needs embedded, and those that it needs measured."""
-    plan, stage = plans()[folder], METHODS[model].scans
+    plan, stage = plans()[folder], method(SimpleNamespace(folder=folder, model=model)).scans
     wanted = {"measure": plan.measured} | ({stage: plan.scans} if stage and plan.scans else {})
     return {stage: scans for stage, scans in wanted.items() if scans}
 
@@ -224,6 +234,13 @@ def fit_scans_state(wildcards):
     return {stage: state[stage](good_among(scans)) for stage, scans in wanted.items()}
 
 
+def fit_files(wildcards):
+    """The user's own files that a fit reads."""
+    parent = parent_of(wildcards)
+    named = analysis_in[wildcards.folder].section(wildcards.model).files()
+    return [*named, parent.checksums] if parent else named
+
+
 def model_fits(wildcards):
     files = AnalysisFiles(Path(wildcards.folder))
     return [
@@ -236,7 +253,7 @@ def trained_models(_):
     for name, analysis in analyses.items():
         for model in analysis.models:
             yield AnalysisFiles.named(name).predictions(model)
-            if METHODS[model].saved:
+            if model in analysis.saved:
                 yield AnalysisFiles.named(name).model(model)
 
 
@@ -250,7 +267,7 @@ def people_memory_mb(wildcards, input):
 
 
 def model_memory_mb(wildcards, input):
-    return people_memory_mb(wildcards, input) + METHODS[wildcards.model].memory_mb
+    return people_memory_mb(wildcards, input) + method(wildcards).memory_mb
 
 
 def start_run():

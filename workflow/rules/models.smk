@@ -2,7 +2,7 @@ rule fit:
     input:
         FILES.participants,
         FILES.plan,
-        lambda wildcards: analysis_in[wildcards.folder].section(wildcards.model).files(),
+        fit_files,
         fit_parts,
         after=fit_scans,
     output:
@@ -11,18 +11,19 @@ rule fit:
         "{folder}/logs/fit/{model}/{fit}.log",
     conda:
         "../envs/shell.yaml"
-    threads: lambda wildcards: METHODS[wildcards.model].threads
+    threads: lambda wildcards: method(wildcards).threads
     resources:
         **needs(mem_mb=model_memory_mb, runtime=1440),
     params:
         call=Step(
             "demdx.models.fit:fit_model",
-            modules=lambda wildcards: [METHODS[wildcards.model].module],
+            modules=lambda wildcards: [method(wildcards).module],
             state=fit_scans_state,
             settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
                 wildcards.model
             ),
             parts=fit_parts,
+            parent=parent_of,
             seed=study.seed,
             device=study.device,
         ),

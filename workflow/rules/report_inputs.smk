@@ -1,7 +1,5 @@
 # What the rules of report.smk read.
 
-from types import SimpleNamespace
-
 from demdx.evaluation.files import (
     COMPARISONS,
     RETRAINED_ON_SUBSETS,
@@ -22,12 +20,16 @@ def analysis_embeds(folder):
 
 
 def probe_modules(wildcards):
-    method = METHODS[wildcards.model]
-    return list(filter(None, [method.module, method.probe]))
+    return list(filter(None, [method(wildcards).module, method(wildcards).probe]))
+
+
+def own_thresholds(wildcards):
+    untouched = analysis_in[wildcards.folder].untouched
+    return {model: one.folder.manifest.thresholds for model, one in untouched.items()}
 
 
 def views():
-    return sorted({METHODS[model].view for one in analyses.values() for model in one.models} - {""})
+    return sorted({how.view for one in analyses.values() for how in one.methods.values()} - {""})
 
 
 def scan_checks(wildcards):

@@ -47,7 +47,9 @@ def evaluate(
     minimum: int = MINIMUM_GROUP,
     ratings_file: Path | None = None,
     scans_used: bool = False,
+    own_thresholds: dict[str, dict[str, float]] | None = None,
 ) -> None:
+    """`own_thresholds` are those of the models that came from elsewhere, and stay untouched."""
     files, estimator = EvaluationFiles(folder), Estimator(seed, minimum)
     people = read_people(files, scans_used, [*evidence.SOURCES, *characteristics.SOURCES])
     ratings = read_ratings(ratings_file, people) if ratings_file else None
@@ -57,7 +59,7 @@ def evaluate(
     rows["characteristics"] += characteristics.characteristic_rows(people, estimator.minimum)
     rows["splits"] += characteristics.split_rows(people, plan.folds)
     for model in models:
-        thresholds = read_thresholds(files, model, people)
+        thresholds = read_thresholds(files, model, people, (own_thresholds or {}).get(model))
         scored = with_thresholds(read_scored(files, model, people), thresholds)
         found = [*_tables(scored, inputs, estimator), ("thresholds", _threshold_rows(thresholds))]
         if ratings is not None:

@@ -68,13 +68,21 @@ def with_people(predictions: pd.DataFrame, people: pd.DataFrame) -> pd.DataFrame
     )
 
 
-def read_thresholds(files: layout.AnalysisFiles, model: str, people: pd.DataFrame) -> pd.DataFrame:
-    """Return a row for each fit, with the thresholds that its own validation people give."""
+def read_thresholds(
+    files: layout.AnalysisFiles,
+    model: str,
+    people: pd.DataFrame,
+    given: dict[str, float] | None = None,
+) -> pd.DataFrame:
+    """Return a row for each fit, with the thresholds `given`, or those of its validation people."""
     rows = []
     for fit in Plan.read(files.plan).fits:
-        validation = pd.read_parquet(files.fit(model, fit) / "validation.parquet")
-        chosen = choose_thresholds(with_people(validation, people))
-        rows.append({"fit": fit} | {f"threshold_{''.join(k)}": v for k, v in chosen.items()})
+        chosen = given
+        if chosen is None:
+            validation = pd.read_parquet(files.fit(model, fit) / "validation.parquet")
+            found = choose_thresholds(with_people(validation, people))
+            chosen = {"".join(key): at for key, at in found.items()}
+        rows.append({"fit": fit} | {f"threshold_{name}": at for name, at in chosen.items()})
     return pd.DataFrame(rows)
 
 

@@ -4,7 +4,7 @@ import importlib
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -19,9 +19,10 @@ from demdx.evaluation.questions import CAUSES, STAGES
 from demdx.evaluation.scored import PERSON, read_people
 from demdx.explain import summaries
 from demdx.explain.shapley import explain
-from demdx.models import METHODS
+from demdx.models.adaptation import load_model
+from demdx.models.borrowed import Borrowed, method_of
 from demdx.models.folds import Folds
-from demdx.models.interface import FitOptions, Model, Representing, SavedModel
+from demdx.models.interface import FitOptions, Model, Representing
 from demdx.storage import write_table
 
 
@@ -32,6 +33,7 @@ class Fitted:
     folds: Folds
     models: dict[str, Model]
     regional_ratings: Path | None = None
+    parent: Borrowed | None = None
 
     def predict(self, shown: NDArray[np.bool_]) -> pd.DataFrame:
         """Score everyone held out from the inputs that are `shown`, and add their labels."""
@@ -53,19 +55,20 @@ def probe_model(
     permutations: int,
     scans_used: bool = False,
     regional_ratings: Path | None = None,
+    parent: Borrowed | None = None,
 ) -> None:
     """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
-    files, method = EvaluationFiles(folder), METHODS[model]
-    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from())
-    kind, out = method.load(), files.probes(model)
+    files, method = EvaluationFiles(folder), method_of(model, parent)
+    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from(), parent)
+    out = files.probes(model)
     options = FitOptions(str(out), seed, device, settings, model)
     models = {
-        fit: cast(type[SavedModel], kind).load(files.fit(model, fit) / "model")
+        fit: load_model(method, files.fit(model, fit) / "model")
         if method.saved
-        else kind.fit(*folds.train_and_validation(fit), options)
+        else method.load().fit(*folds.train_and_validation(fit), options)
         for fit in folds.plan.fits
     }
-    fitted = Fitted(folds, models, regional_ratings)
+    fitted = Fitted(folds, models, regional_ratings, parent)
     estimator = Estimator(seed, minimum, (STAGES, CAUSES))
     whole = fitted.predict(folds.people.present())
     costs = [

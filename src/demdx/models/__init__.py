@@ -32,6 +32,7 @@ class Method:
     saved: bool = True  # Comparison baselines are scored, and not saved.
     tasks: tuple[str, ...] = tuple(TASKS)
     builds_on: tuple[str, ...] = ()  # Methods whose fits it uses, whether or not they are listed.
+    finetunes: bool = False  # Whether it is `Tunable`.
     threads: int = 1
     memory_mb: int = 0  # What it needs beyond the people's tables.
     probe: str = ""  # A module whose `probe` writes the method's own analyses.
@@ -59,6 +60,7 @@ METHODS = {
         " it was trained with inputs masked at random, and the best epoch on validation was kept.",
         settings=TransformerSettings,
         scans="embed",
+        finetunes=True,
     ),
     "catboost": Method(
         "CatBoost",

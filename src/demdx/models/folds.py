@@ -9,6 +9,7 @@ import pandas as pd
 
 from demdx import layout
 from demdx.models import Stage
+from demdx.models.borrowed import Borrowed
 from demdx.models.interface import People
 from demdx.morphometry.inputs import measurements_of
 from demdx.mri.files import ScanFiles
@@ -27,17 +28,28 @@ class Folds:
 
     @classmethod
     def read(
-        cls, files: layout.AnalysisFiles, stage: Stage | None, learnt: Sequence[str] = ()
+        cls,
+        files: layout.AnalysisFiles,
+        stage: Stage | None,
+        learnt: Sequence[str] = (),
+        parent: Borrowed | None = None,
     ) -> Self:
-        """`stage` is the job whose files are wanted, and `learnt` goes in `People.record`."""
+        """`stage` is the job whose files are wanted, and `learnt` goes in `People.record`.
+
+        Inputs of `parent` that the analysis lacks are added, as missing for everyone.
+        """
         plan, table = Plan.read(files.plan), pd.read_parquet(files.participants)
         measured = measurements_of(plan.measured) if plan.measured else pd.DataFrame()
         names = [variable.name for variable in plan.variables]
+        theirs = parent.folder.manifest.variables if parent else []
+        lacking = [variable for variable in theirs if variable.name not in names]
         inputs = as_numbers(table.join(measured).reindex(columns=names))
+        inputs = inputs.reindex(columns=[*names, *(variable.name for variable in lacking)])
         labels = pd.DataFrame({label: table[f"label_{label}"] for label in plan.task.labels})
         record = table.reindex(columns=["primary_diagnosis", *learnt])
         scans = _scans(len(table), plan, stage)
-        return cls(plan, table, People(plan.task, plan.variables, inputs, labels, scans, record))
+        people = People(plan.task, plan.variables + lacking, inputs, labels, scans, record)
+        return cls(plan, table, people)
 
     def sets(self, fit: str) -> "pd.Series[str]":
         """Say what each person is to this fit; null for those whom it has nothing to do with."""

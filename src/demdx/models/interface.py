@@ -116,6 +116,18 @@ class SavedModel(Model, Protocol):
     def load(cls, folder: Path) -> Self: ...
 
 
+class Tunable(SavedModel, Protocol):
+    def finetune(self, train: People, validation: People, options: FitOptions) -> Self:
+        """Return a copy of the model that has gone on learning from these people."""
+
+
+@runtime_checkable
+class Refitting(Protocol):
+    """A model that learns from the validation people too, once they have been scored."""
+
+    def refit(self, train: People, validation: People, options: FitOptions) -> Self: ...
+
+
 Orders = NDArray[np.intp]  # orders x steps: places in `People.inputs`, in the order of showing.
 
 

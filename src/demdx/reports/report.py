@@ -60,7 +60,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
             simulated=invented,
             scans=count_scans(results.minimum) if scans_used else None,
             groups=Counter(variable.group for variable in results.plan.variables),
-            methods=METHODS,
+            methods=analysis.methods,
             sections=_sections(results, gallery),
             label_names=LABEL_NAMES,
             settings=_settings(study, analysis),
@@ -76,7 +76,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
 
 def _sections(results: Results, gallery: Gallery) -> dict[str, Markup]:
     """Ask each model's method for what it has to show of itself."""
-    views = {name: METHODS[name].view for name in results.models}
+    views = {name: method.view for name, method in results.analysis.methods.items()}
     modules = {name: importlib.import_module(view) for name, view in views.items() if view}
     return {
         name: module.section(results, gallery, name)
@@ -87,7 +87,7 @@ def _sections(results: Results, gallery: Gallery) -> dict[str, Markup]:
 
 def _settings(study: Study, analysis: Analysis) -> str:
     """Leave out paths, and conditions that list identifiers: the page may be passed on."""
-    used = {name for model in analysis.models for name in (model, *METHODS[model].builds_on)}
+    used = {name for model, how in analysis.methods.items() for name in (model, *how.builds_on)}
     unused = set(METHODS) - used | ({"conversion"} if analysis.task == "diagnosis" else set())
     own = _without_paths(analysis.model_dump(exclude=unused, exclude_none=True))
     if "participant_id" in own["people"]["include"]:

@@ -163,7 +163,7 @@ class Results:
 
 
 def title(model: str) -> str:
-    return METHODS[model].title
+    return METHODS[model].title if model in METHODS else ", ".join(model.rsplit("-", 1))
 
 
 def label_name(label: str) -> str:

@@ -6,10 +6,10 @@ from demdx.evaluation.flags import DEMENTIA_KNOWN
 from demdx.evaluation.questions import CAUSES, STAGES
 from demdx.evaluation.scored import INTERNAL_SETS
 from demdx.evaluation.subgroups import EVERY_SET
-from demdx.models import METHODS
 from demdx.reports.charts import Chart, forest
 from demdx.reports.confounding import flagged
 from demdx.reports.contrasts import LEADING, macro
+from demdx.reports.methods import borrowed
 from demdx.reports.results import Record, Results, Rows, auroc_limits, span, title
 
 FAIR_SLOPES = (0.8, 1.25)
@@ -64,7 +64,7 @@ def findings(results: Results) -> Iterator[Point]:
                 f"Against {title(results.models[0])}, macro AUROC differs by {gaps}.",
             )
     hidden = results.probed(results.models[0], "missing_data")
-    if results.plan.scans and METHODS[results.models[0]].scans == "embed":
+    if results.plan.scans and results.analysis.methods[results.models[0]].scans == "embed":
         gaps = _gaps(hidden.where(set=results.sets[0], removed="mri"))
         sentence = f"Hiding the scans of scanned people changes macro AUROC by {gaps}."
         yield (
@@ -83,6 +83,7 @@ def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             for name, some in rows.by("set").items()
         )
         yield "A shortcut comes near the model", f"AUROC from {shortcut} alone: {places}."
+    yield from _borrowed_doubts(results)
     yield from _design_doubts(results, scans_used)
     areas = _by_label(_own(results))
     thin: dict[str, list[str]] = {}
@@ -116,8 +117,21 @@ def _where(set_name: str) -> str:
     return "" if set_name in INTERNAL_SETS else f" in {set_name}"
 
 
+def _borrowed_doubts(results: Results) -> Iterator[Point]:
+    for model, parent in results.analysis.untouched.items():
+        if parent.folder.manifest.simulated:
+            yield "Trained on simulated people", f"The model {parent.stem} has seen no patient."
+        for cohort, rows in results.probed(model, "shift").by("cohort").items():
+            lacking, moved = len(borrowed.missing(rows)), len(borrowed.shifted(rows))
+            if lacking or moved:
+                yield (
+                    f"The inputs of {parent.stem} differ in {cohort}",
+                    f"Of {len(rows.records)}, {lacking} are missing and {moved} have shifted.",
+                )
+
+
 def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
-    if not results.plan.overlap_ruled_out:
+    if results.plan.training_people and not results.plan.overlap_ruled_out:
         yield (
             "Overlap between cohorts was not ruled out",
             "Someone who is in two of them may have been both trained and tested on.",
@@ -152,12 +166,13 @@ def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
 
 def _elsewhere(results: Results) -> Iterator[Point]:
     sets = results.table("subgroups").where(set=EVERY_SET, model=results.models[0]).by("group")
+    first = _where(results.sets[0]) or " internally"
     for name in results.sets[1:]:
         parts = []
         for family in LEADING:
             there, here = (macro(sets[one], family) for one in (name, results.sets[0]))
             if there:
-                inside = f", against {here.value:.2f} internally" if here else ""
+                inside = f", against {here.value:.2f}{first}" if here else ""
                 parts.append(f"{_brief(there)} over {there.labels}{inside}")
         lacking = f"Not computed: no shared label has {results.minimum} people in each class."
         yield results.set_title(name), f"Macro AUROC {'; '.join(parts)}." if parts else lacking

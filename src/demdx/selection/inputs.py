@@ -35,6 +35,11 @@ class InputSettings(Strict):
             return "not in `inputs.only`"
         return f"off by default (group: {variable.group})" if variable.group in OFF_GROUPS else None
 
+    def adding(self, names: Sequence[str], variables: Sequence[Variable]) -> "InputSettings":
+        """Also turn on those of `names` that are among `variables`, unless `only` is set."""
+        more = [variable.name for variable in variables if variable.name in names]
+        return self if self.only is not None else self.model_copy(update={"add": self.add + more})
+
     def check_names(self, variables: Sequence[Variable]) -> None:
         known = {name for one in (MRI, *uds_variables(), *variables) for name in _names(one)}
         for name in [*(self.only or []), *self.add, *self.drop]:

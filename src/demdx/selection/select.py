@@ -37,11 +37,14 @@ class Selection:
     participants: pd.DataFrame
     exclusions: pd.DataFrame
     plan: Plan
+    trains: bool
 
     def obstacle(self) -> str | None:
         """Say why no model could be trained, if none could."""
         if not self.plan.variables and not self.plan.scans:
             return "it has no inputs. Check `inputs`"
+        if not self.trains:
+            return None
         if not self.plan.training_people:
             return "every cohort is external"
         if self.participants["fold"].nunique() < part_count(self.plan.folds):
@@ -116,7 +119,7 @@ class Pool:
             table["fold"] = pd.Series(dtype="Int64")
         split = table["fold"].map({0: "test", 1: "validation"}).astype("str").fillna("train")
         table["split"] = split.mask(table["fold"].isna(), "external")
-        inputs = choice.inputs
+        inputs = choice.inputs.adding(choice.wanted, [*self.variables, *measurements.variables()])
         variables, inputs_out = self._choose_inputs(table, inputs)
         used = pairs[pairs["counts"]]
         rows = chosen.get_indexer(pd.Index(used["row"])).tolist()
@@ -138,7 +141,7 @@ class Pool:
             self.roster.exclusions(),
             *inputs_out,
         ]
-        return Selection(table, gather(exclusions), plan)
+        return Selection(table, gather(exclusions), plan, choice.trains)
 
     def _folds(
         self, main: PeopleSettings, conversion: bool, folds: int | None, seed: int

@@ -58,6 +58,7 @@ class Choice(Strict):
 
     people: PeopleSettings = PeopleSettings()
     inputs: InputSettings = InputSettings()
+    wanted: list[str] = []  # Another lab's inputs, to be turned on unless `inputs` rules them out.
     conversion: ConversionSettings | None = None  # None for the task of diagnosis.
     trains: bool = True  # If no model does, everyone is tested, as an external cohort is.
 

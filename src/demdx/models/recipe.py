@@ -1,0 +1,32 @@
+"""Whether scans would be processed as a model's training scans were."""
+
+from pathlib import Path
+
+from demdx.errors import InputError
+from demdx.fingerprints import file_sha256
+from demdx.models.manifest import ScanRecipe
+from demdx.mri.settings import MriSettings
+from demdx.mri.weights import SHA256
+
+
+def check_recipe(recipe: ScanRecipe, mri: MriSettings, source: Path) -> None:
+    pairs = {
+        "strip": (recipe.strip, mri.strip),
+        "register": (recipe.registration, mri.registration),
+    }
+    if recipe.weights:
+        pairs["weights"] = recipe.weights, _weights(mri)
+    for key, (needed, given) in pairs.items():
+        if needed != given:
+            wanted = needed.replace("sha256:", "the file whose SHA-256 is ")
+            raise InputError(
+                f"The model in {source} was trained on scans that were processed otherwise: "
+                f"`mri.{key}` is {given} here. Set it to {wanted}."
+            )
+
+
+def _weights(mri: MriSettings) -> str:
+    if mri.weights in ("published", "untrained"):
+        return mri.weights
+    digest = file_sha256(Path(mri.weights).expanduser())
+    return "published" if digest == SHA256 else f"sha256:{digest}"
