@@ -48,12 +48,12 @@ rule placeholders:
             for folder in (files.status.parent, files.stripped.parent):
                 folder.mkdir(parents=True, exist_ok=True)
             masks = [path.with_suffix(".nii.gz") for path in (files.stripped, files.registered)]
-            for path in (files.stripped, files.registered, files.status):
+            for path in (*files.preparation, files.embedded):
                 path.write_text(status)
             for path in [*masks, *files.prepared]:
                 path.symlink_to(Path("blank.png").absolute())
             files.embedding.symlink_to(Path("blank.npy").absolute())
-            sides = [masks[:1], masks[1:], files.prepared, []]
+            sides = [masks[:1], masks[1:], files.prepared, [files.embedding]]
             for name, side in zip([*scan_chain(), "embed_scan"], sides):
                 one = workflow.get_rule(name)
                 call = next(scan_calls(one, [scan]))

@@ -27,6 +27,7 @@ from demdx.evaluation.shortcuts import check_shortcuts
 from demdx.models.folds import Folds
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans, write_scans
+from demdx.mri.status import write_status
 from demdx.reports import confounding, summary
 from demdx.reports.results import Results
 from demdx.simulate.cohort import EXTERNAL, MEMORY_CLINICS, simulate_cohort
@@ -186,6 +187,7 @@ def test_scans_that_show_the_scanner_are_mapped_and_flagged():
         path = ScanFiles(scan.id).embedding
         path.parent.mkdir(parents=True)
         np.save(path, random.normal(ill, size=(8, 4, 4, 4)))
+        write_status(ScanFiles(scan.id).embedded, "ok")
         rows.append((scan.id, "ok", "Siemens" if ill else "GE", 3.0))
     write_scans(scans, layout.GOOD_SCANS)
     write_table(pd.DataFrame(rows, columns=["scan", "status", *SCANNER]), layout.QC)

@@ -49,7 +49,9 @@ shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m d
 
 wildcard_constraints:
     cohort="|".join(map(re.escape, study.cohorts)),
-    model="|".join(map(re.escape, sorted(set(METHODS).union(*(a.models for a in analyses.values()))))),
+    model="|".join(
+        map(re.escape, sorted(set(METHODS).union(*(a.models for a in analyses.values()))))
+    ),
     fit=NAME,
     folder="|".join(map(re.escape, analysis_in)),
 
@@ -143,8 +145,9 @@ def work_left(scans, *rule_names):
     for one in chain:
         scan_outputs.update(per_scan(one.output[0], scans))
         left.update(outdated(one, [scan for scan in scans if scan not in left]))
-    if "prepare_scan" in rule_names:
-        left.update([scan.id for scan in found_scans().values() if scan.t1 in left])
+    if rule_names[-1] in ("prepare_scan", "measure_scan"):  # These read what the T1's job wrote.
+        found = found_scans()
+        left.update([scan for scan in scans if found[scan].t1 in left])
     return per_scan(chain[-1].output[0], sorted(left))
 
 
@@ -217,9 +220,13 @@ def good_among(scans):
     return [scan for scan in scans if scan in good]
 
 
-def embedded_state(scans):
+def files_state(pattern, scans):
     names = hashlib.sha256(" ".join(scans).encode()).hexdigest()
-    return [names, content_hash(per_scan(SCAN.embedding, scans))]
+    return [names, content_hash(per_scan(pattern, scans))]
+
+
+def embedded_state(scans):
+    return files_state(SCAN.embedding, scans)
 
 
 def fit_scans(wildcards):

@@ -124,6 +124,7 @@ rule write_report:
     input:
         trained_models,
         reported_files,
+        lambda _: [files_of(name).anatomy for name in compared_analyses()],
         COMPARISONS,
         lambda _: [layout.QC] if study_uses_scans() else [],
         after=lambda _: [layout.REVIEW] if study_uses_scans() else [],
@@ -140,6 +141,7 @@ rule write_report:
             "demdx.reports.report:write_report",
             modules=views(),
             study=study,
+            measured=lambda _: compared_analyses(),
             scans_used=lambda _: study_uses_scans(),
         ),
     shell:

@@ -11,9 +11,10 @@ from demdx import layout
 from demdx.models import Stage
 from demdx.models.borrowed import Borrowed
 from demdx.models.interface import People
-from demdx.morphometry.inputs import measurements_of
+from demdx.morphometry.inputs import with_measurements
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans
+from demdx.mri.outcomes import embedded
 from demdx.selection.plan import Plan
 from demdx.tables.categories import as_numbers
 
@@ -39,11 +40,11 @@ class Folds:
         Inputs of `parent` that the analysis lacks are added, as missing for everyone.
         """
         plan, table = Plan.read(files.plan), pd.read_parquet(files.participants)
-        measured = measurements_of(plan.measured) if plan.measured else pd.DataFrame()
+        known = with_measurements(table, plan.measured) if plan.measured else table
         names = [variable.name for variable in plan.variables]
         theirs = parent.folder.manifest.variables if parent else []
         lacking = [variable for variable in theirs if variable.name not in names]
-        inputs = as_numbers(table.join(measured).reindex(columns=names))
+        inputs = as_numbers(known.reindex(columns=names))
         inputs = inputs.reindex(columns=[*names, *(variable.name for variable in lacking)])
         labels = pd.DataFrame({label: table[f"label_{label}"] for label in plan.task.labels})
         record = table.reindex(columns=["primary_diagnosis", *learnt])
@@ -83,6 +84,8 @@ class Folds:
 def _scans(count: int, plan: Plan, stage: Stage | None) -> list[list[ScanFiles]]:
     scans: list[list[ScanFiles]] = [[] for _ in range(count)]
     usable = {scan.id for scan in read_scans(USABLE[stage])} if stage and plan.scans else set()
+    if stage == "embed":
+        usable = embedded(scan for scan in plan.scans if scan in usable)
     for scan, row in plan.scans.items():
         if scan in usable and (stage == "embed" or ScanFiles(scan).sequence == "T1w"):
             scans[row].append(ScanFiles(scan))

@@ -4,6 +4,7 @@ import importlib
 import logging
 import shutil
 from collections import Counter
+from collections.abc import Sequence
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,6 +20,7 @@ from demdx.reports import (
     confounding,
     contrasts,
     explanations,
+    measurements,
     people,
     performance,
     summary,
@@ -40,8 +42,8 @@ VIEWS = (agreement, confounding, contrasts, explanations, people, performance, s
 CONSTANTS = (bootstrap, flags, questions, subgroups)
 
 
-def write_report(study: Study, scans_used: bool) -> list[Path]:
-    """Return the files that were written."""
+def write_report(study: Study, scans_used: bool, measured: Sequence[str] = ()) -> list[Path]:
+    """Return the files that were written. `measured` names the analyses with measurements."""
     shutil.rmtree(FIGURES, ignore_errors=True)
     for old in layout.REPORT.glob("analysis-*.html"):
         old.unlink()
@@ -60,6 +62,7 @@ def write_report(study: Study, scans_used: bool) -> list[Path]:
             simulated=invented,
             scans=count_scans(results.minimum) if scans_used else None,
             groups=Counter(variable.group for variable in results.plan.variables),
+            anatomy=measurements.section(results, simulated) if name in measured else "",
             methods=analysis.methods,
             sections=_sections(results, gallery),
             label_names=LABEL_NAMES,

@@ -128,7 +128,7 @@ class Pool:
         plan = Plan(
             task=CONVERSION if choice.conversion else DIAGNOSIS,
             folds=folds,
-            variables=variables + measured,
+            variables=list({one.name: one for one in variables + measured}.values()),
             scans={} if inputs.reason_against(MRI) else scans,
             measured=scans if measured else {},
             training_people=int(table["fold"].count()),
