@@ -56,7 +56,7 @@ def head_size(variable: Variable, among: Iterable[Variable]) -> str | None:
         return INTRACRANIAL
     cohort = variable.name.removeprefix(variable.base_name)
     sizes = [one for one in among if fold(one.base_name) in (*HEAD_SIZES, fold(INTRACRANIAL))]
-    sizes.sort(key=lambda one: (not one.assay, one.name != one.base_name + cohort))
+    sizes.sort(key=lambda one: (not one.assay, one != variable, one.name != one.base_name + cohort))
     return sizes[0].name if sizes else None
 
 

@@ -86,7 +86,8 @@ class Norms(BaseModel, frozen=True):
     def fit(cls, controls: pd.DataFrame, variables: Sequence[Variable], minimum: int) -> Self:
         """Those of `variables` that are measurements get norms. Others may give the head's size."""
         norms = []
-        for variable in (one for one in variables if (one.group, one.kind) == (GROUP, "number")):
+        measurements = [one for one in variables if (one.group, one.kind) == (GROUP, "number")]
+        for variable in (one for one in measurements if one.name in controls):
             size = head_size(variable, variables)
             covariates = [name for name in (AGE, SEX, size) if name and name != variable.name]
             norms.append(Norm.fit(variable, covariates, controls, max(minimum, FEWEST)))
