@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, Self
 
+import yaml
 from pydantic import AfterValidator, BaseModel, ConfigDict, ValidationError, model_validator
 
 from demdx import layout
@@ -19,6 +20,27 @@ def _existing(path: Path) -> Path:
 
 
 Existing = Annotated[Path, AfterValidator(_existing)]
+
+
+class _TextLoader(yaml.BaseLoader):
+    """Reads everything as text, or a cell value such as No would become False."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        keys = [key.value for key, _ in node.value]
+        for key, _ in node.value:
+            if keys.count(key.value) > 1:
+                raise yaml.YAMLError(f"'{key.value}' on line {key.start_mark.line + 1} comes again")
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path, kind: str, largest: int) -> Any:
+    """Read a user's file of at most `largest` bytes, with every value as text."""
+    if path.stat().st_size > largest:
+        raise InputError(f"{path} is over {largest // 1000} kB, so it is no {kind}.")
+    try:
+        return yaml.load(path.read_bytes(), _TextLoader)
+    except (yaml.YAMLError, RecursionError) as error:
+        raise InputError(f"{path} is not valid YAML: {error}") from None
 
 
 def suggest(name: str, known: Iterable[str]) -> str:

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from demdx.simulate import disease
 from demdx.simulate.disease import Floats, Population
-from demdx.simulate.evidence import draw_evidence, draw_sites
+from demdx.simulate.evidence import draw_evidence, draw_judgements, draw_sites
 from demdx.simulate.findings import Finding, findings
 from demdx.tables.task import DIAGNOSIS
 
@@ -84,6 +84,7 @@ def simulate_cohort(design: Design, people: int, seed: int) -> tuple[pd.DataFram
     columns |= _diagnoses(design, visits, states, random)
     columns |= draw_evidence(visits, states, columns["CDRGLOB"], random)
     visits["NACCADC"] = draw_sites(visits, states, design.confounded, random)
+    columns |= draw_judgements(states, columns["NACCUDSD"], random)
     export = pd.concat([visits, pd.DataFrame(columns)], axis=1)
     truth = pd.DataFrame(chances, columns=[f"p_{label}" for label in DIAGNOSIS.labels])
     truth.insert(0, "participant_id", visits.loc[first, "NACCID"].to_numpy())

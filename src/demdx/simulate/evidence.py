@@ -1,4 +1,4 @@
-"""What an invented cohort knows beside a model's inputs: biomarkers, autopsies and sites."""
+"""What an invented cohort knows beside a model's inputs: symptoms, biomarkers, autopsies, sites."""
 
 from typing import Any
 
@@ -24,6 +24,19 @@ AUTOPSY = {
     "NPFTDTDP": ("FTD", 1),
     "NACCLEWY": ("LBD", 4),
 }
+# The domain of each symptom that a clinician judges, and its log-odds in a healthy person.
+JUDGED = {
+    "COGMEM": ("memory", -2.0),
+    "COGORI": ("memory", -4.5),
+    "COGJUDG": ("executive", -2.5),
+    "COGATTN": ("executive", -3.0),
+    "COGLANG": ("language", -2.5),
+    "COGVIS": ("spatial", -2.8),
+    "BEPERCH": ("behaviour", -2.2),
+}
+JUDGED_SLOPE = 1.8
+# NACC's code for each cause, as the main one.
+MAIN_CAUSE = dict(zip(DIAGNOSIS.causes, (1, 2, 8, 12, 7, 14, 28, 19, 13, 30), strict=True))
 TESTED, AUTOPSIED = 0.4, 0.4  # Shares of visits, and of people.
 BOXES_FOR_A_GRADE = 5
 
@@ -58,6 +71,19 @@ def draw_evidence(
         "NACCMOD": np.where(died, random.integers(1, 13, len(last))[person], 88),
         "CDRSUM": cdr * BOXES_FOR_A_GRADE + random.integers(-1, 3, len(person)) * (cdr > 0),
     }
+
+
+def draw_judgements(
+    states: NDArray[np.int64], status: NDArray[Any], random: np.random.Generator
+) -> dict[str, NDArray[Any]]:
+    """Return the symptoms that the clinician notes, and the main cause of any impairment."""
+    deficits = disease.deficits()
+    columns = {
+        name: random.binomial(1, 1 / (1 + np.exp(-usual - JUDGED_SLOPE * deficits[domain][states])))
+        for name, (domain, usual) in JUDGED.items()
+    }
+    causes = np.array(list(MAIN_CAUSE.values()))[disease.PRIMARY[states]]
+    return columns | {"NACCETPR": np.where(status == 1, 88, causes)}
 
 
 def draw_sites(

@@ -10,12 +10,15 @@ from demdx.tables.labels import is_diagnosed
 from demdx.tables.slips import Slips
 
 SYMPTOMS = [d.variable.name for d in definitions().values() if d.variable.group == "npiq_presence"]
+# Form B9 skips these where cognition is not impaired.
+DOMAINS = ("COGMEM", "COGORI", "COGJUDG", "COGLANG", "COGVIS", "COGATTN", "COGOTHR", "COGMODE")
 # For every cohort, after its own `derive`. An unknown month of birth is taken to be July.
 STANDARD_FORMULAS = {
     "NACCAGE": "floor(visit_year - BIRTHYR + (visit_month - first(BIRTHMO, 7)) / 12)",
     "NACCMOCA": "min(MOCATOTS + (EDUC <= 12), 30)",
     "NACCNE4S": "(NACCAPOE in (2, 5)) + 2 * (NACCAPOE == 4)",
     **{f"{symptom}SEV": f"8 if {symptom} == 0 else null" for symptom in SYMPTOMS},
+    **dict.fromkeys(DOMAINS, "0 if DECCLCOG == 0 else null"),
 }
 
 Columns = dict[str, "pd.Series[float]"]

@@ -6,7 +6,6 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Literal, Self
 
-import yaml
 from pydantic import Field, field_validator, model_validator
 
 from demdx.errors import InputError
@@ -25,7 +24,7 @@ from demdx.tables.sources import (
     Visit,
 )
 from demdx.tables.task import DIAGNOSIS
-from demdx.validation import Strict, suggest
+from demdx.validation import Strict, read_yaml, suggest
 
 FORMATS = {path.stem: path for path in sorted(Path(__file__).with_name("formats").glob("*.yaml"))}
 TIME_NAMES = ("visit_year", "visit_month", "day")  # What formulas may ask about a visit.
@@ -186,17 +185,6 @@ def check_own_name(name: str) -> None:
         raise ValueError(f"The name '{name}' is taken. Give it another: {{new_name: {name}}}.")
 
 
-class _TextLoader(yaml.BaseLoader):
-    """Reads everything as text, or a cell value such as No would become False."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        keys = [key.value for key, _ in node.value]
-        for key, _ in node.value:
-            if keys.count(key.value) > 1:
-                raise yaml.YAMLError(f"'{key.value}' on line {key.start_mark.line + 1} comes again")
-        return super().construct_mapping(node, deep)
-
-
 def load_mapping(name: str) -> Mapping:
     """Load a built-in format or a mapping file."""
     return Mapping.checked(_read(name), name)
@@ -206,12 +194,7 @@ def _read(name: str) -> Any:
     path = FORMATS.get(name, Path(name))
     if not path.is_file():
         raise InputError(f"'{name}' is no format and no mapping file. {suggest(name, FORMATS)}")
-    if path.stat().st_size > LARGEST:
-        raise InputError(f"{path} is over {LARGEST // 1000} kB, so it is no mapping file.")
-    try:
-        given = yaml.load(path.read_bytes(), _TextLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        raise InputError(f"{path} is not valid YAML: {error}") from None
+    given = read_yaml(path, "mapping file", LARGEST)
     if not isinstance(given, dict) or "extends" not in given:
         return given
     parent = str(given.pop("extends"))

@@ -103,6 +103,10 @@ join:
     day: days_to_visit
     within: 183
     uds_names: true
+  - file: UDSb9
+    day: days_to_visit
+    within: 183
+    uds_names: true
   - file: UDSc1
     day: days_to_visit
     within: 183
