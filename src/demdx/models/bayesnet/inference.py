@@ -1,0 +1,156 @@
+"""Exact inference for many people at once, whatever each one's gaps.
+
+Bucket elimination (Dechter, 1999) with people as a last axis, and a pass back down the same tree
+for every node's posterior. A gap is a finding that allows every state, so all share one plan.
+"""
+
+import functools
+import math
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demdx.errors import InputError
+
+Floats = NDArray[np.float64]
+Scope = tuple[str, ...]
+CELLS_AT_ONCE = 2_000_000
+
+
+@dataclass(frozen=True)
+class Factor:
+    scope: Scope  # For a node's table: its parents, and last itself.
+    values: Floats  # An axis for each of `scope`, and in inference a last one for people.
+
+    def spread(self, scope: Scope) -> Floats:
+        """Arrange the values to be multiplied by those of a wider `scope`."""
+        axes = [self.scope.index(name) for name in scope if name in self.scope]
+        absent = [place for place, name in enumerate(scope) if name not in self.scope]
+        return np.expand_dims(self.values.transpose(*axes, -1), absent)
+
+    def over(self, scope: Scope) -> Floats:
+        """Sum out what is not in `scope`."""
+        axes = list(range(self.values.ndim))
+        return np.asarray(np.einsum(self.values, axes, [*map(self.scope.index, scope), axes[-1]]))
+
+
+Tables = Mapping[str, Factor]
+
+
+@dataclass(frozen=True)
+class Findings:
+    people: int
+    allowed: dict[str, NDArray[np.bool_]]  # states x people, for the nodes that have a finding
+
+    def take(self, chosen: slice) -> Self:
+        allowed = {name: states[:, chosen] for name, states in self.allowed.items()}
+        return type(self)(len(range(self.people)[chosen]), allowed)
+
+
+class ImpossibleFindingsError(InputError):
+    def __init__(self, nodes: list[str]) -> None:
+        self.nodes = nodes
+        super().__init__(
+            f"A person's findings at {' and '.join(nodes)} are impossible together in this network."
+            " Mend the findings, or give them a probability above 0 in the network's file."
+        )
+
+
+def cliques(families: Collection[Scope], sizes: Mapping[str, int]) -> dict[str, Scope]:
+    """Give each node, in the order of elimination, those that are summed over with it.
+
+    The node with the smallest such table goes first. In each scope, nodes are in that order.
+    """
+    linked: dict[str, set[str]] = {name: set() for family in families for name in family}
+    for family in families:
+        for name in family:
+            linked[name].update(family)
+    found = {}
+    while linked:
+        name = min(linked, key=lambda one: math.prod(sizes[other] for other in linked[one]))
+        found[name] = linked.pop(name)
+        for other in found[name] - {name}:
+            linked[other] = (linked[other] | found[name]) - {name}
+    return {name: tuple(one for one in found if one in clique) for name, clique in found.items()}
+
+
+def with_ancestors(tables: Tables, names: Collection[str]) -> Tables:
+    """Keep the tables that bear on `names`. The others sum to 1."""
+    needed = set(names)
+    while more := {parent for name in needed for parent in tables[name].scope} - needed:
+        needed |= more
+    return {name: table for name, table in tables.items() if name in needed}
+
+
+@dataclass(frozen=True)
+class Posterior:
+    log_likelihood: Floats  # Of each person's findings.
+    buckets: dict[str, Factor]  # The joint posterior of each clique.
+
+    def of(self, scope: Scope) -> Floats:
+        """Return the joint posterior of a node, of a table's scope, or of `Inference.together`."""
+        first = next(name for name in self.buckets if name in scope)
+        return self.buckets[first].over(scope)
+
+
+class Inference:
+    def __init__(self, tables: Tables, together: Scope = ()) -> None:
+        """`together` names nodes whose joint posterior will be asked for."""
+        self.tables = tables
+        sizes = {name: table.values.shape[-1] for name, table in tables.items()}
+        self.cliques = cliques([*(table.scope for table in tables.values()), together], sizes)
+        self.shapes = {name: [sizes[one] for one in scope] for name, scope in self.cliques.items()}
+
+    def batches(self, findings: Findings) -> Iterator[Findings]:
+        """Split people into as many as fit in memory with ease."""
+        size = max(1, CELLS_AT_ONCE // sum(map(math.prod, self.shapes.values())))
+        return (findings.take(slice(n, n + size)) for n in range(0, findings.people or 1, size))
+
+    def posterior(self, findings: Findings) -> Posterior:
+        log_likelihood, products, sums = self._eliminate(findings)
+        if (impossible := np.isneginf(log_likelihood)).any():
+            person = int(impossible.argmax())
+            raise ImpossibleFindingsError(self._conflict(findings.take(slice(person, person + 1))))
+        beliefs: dict[str, Factor] = {}
+        for name, scope in reversed(self.cliques.items()):
+            rest = beliefs[scope[1]].over(scope[1:]) if scope[1:] else 1.0
+            share = rest / np.maximum(sums[name], np.finfo(float).tiny)
+            beliefs[name] = Factor(scope, products.pop(name) * share)
+        return Posterior(log_likelihood, dict(reversed(beliefs.items())))
+
+    def _eliminate(self, findings: Findings) -> tuple[Floats, dict[str, Floats], dict[str, Floats]]:
+        """Return the log-likelihoods, and each bucket's product with its sum over the node."""
+        waiting: dict[str, list[Factor]] = {name: [] for name in self.cliques}
+        for table in self.tables.values():
+            first = next(name for name in self.cliques if name in table.scope)
+            waiting[first].append(Factor(table.scope, table.values[..., None]))
+        for name, allowed in findings.allowed.items():
+            waiting[name].append(Factor((name,), allowed.astype(float)))
+        log_likelihood, products, sums = np.zeros(findings.people), {}, {}
+        for name, scope in self.cliques.items():
+            product = _multiply([factor.spread(scope) for factor in waiting.pop(name)])
+            products[name] = np.broadcast_to(product, [*self.shapes[name], findings.people])
+            sums[name] = products[name].sum(axis=0)
+            # Scaling each message keeps a product of many findings from underflowing.
+            peak = sums[name].max(axis=tuple(range(len(scope) - 1)))
+            with np.errstate(divide="ignore"):
+                log_likelihood += np.log(peak)
+            if scope[1:]:
+                waiting[scope[1]].append(Factor(scope[1:], sums[name] / np.where(peak, peak, 1)))
+        return log_likelihood, products, sums
+
+    def _conflict(self, person: Findings) -> list[str]:
+        """Drop every finding without which the rest are still impossible."""
+        allowed = person.allowed
+        for name in person.allowed:
+            fewer = {other: states for other, states in allowed.items() if other != name}
+            if np.isneginf(self._eliminate(Findings(1, fewer))[0]).all():
+                allowed = fewer
+        return list(allowed)
+
+
+def _multiply(arrays: Sequence[Floats]) -> Floats:
+    return functools.reduce(np.multiply, sorted(arrays, key=np.size))

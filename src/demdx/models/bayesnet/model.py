@@ -1,0 +1,120 @@
+"""The Bayesian network as a method: learnt from all that a study records, scored from inputs."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from demdx.errors import InputError
+from demdx.models.bayesnet.export import as_bif
+from demdx.models.bayesnet.findings import everything_known, read_findings
+from demdx.models.bayesnet.inference import (
+    Findings,
+    Floats,
+    Inference,
+    Scope,
+    Tables,
+    with_ancestors,
+)
+from demdx.models.bayesnet.learning import learn
+from demdx.models.bayesnet.network import (
+    PRIORS,
+    Network,
+    Prior,
+    read_network,
+    variables_of,
+    write_network,
+)
+from demdx.models.bayesnet.settings import BayesnetSettings
+from demdx.models.interface import FitOptions, People
+from demdx.validation import Strict
+
+NETWORK, DESCRIPTION = "network.yaml", "bayesnet.json"
+
+
+class Description(Strict):
+    prior: Prior
+    labels: dict[str, dict[str, str]]  # Those that it covers, each as some nodes' states at once.
+    stages: list[str]  # Those that the study has a place for, which share a person's chances.
+
+
+@dataclass(frozen=True)
+class Bayesnet:
+    network: Network
+    description: Description
+
+    @classmethod
+    def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
+        settings = BayesnetSettings(**options.settings)
+        network = read_network(settings.network)
+        known = everything_known(train)
+        if obstacle := _obstacle(network, train, known):
+            raise InputError(f"{options.name}: {obstacle}")
+        findings = read_findings(network.nodes, known)
+        learnt = network.with_learnt(*learn(network.tables("study"), findings, settings.smoothing))
+        labels, stages = _covered(network, train), train.possible_stages()
+        return cls(learnt, Description(prior=settings.prior, labels=labels, stages=stages))
+
+    @cached_property
+    def tables(self) -> dict[Prior, Tables]:
+        return {prior: self.network.tables(prior) for prior in PRIORS}
+
+    def used_inputs(self) -> list[str]:
+        return variables_of(self.network.scored)
+
+    def predict(self, people: People) -> pd.DataFrame:
+        network, about = self.network, self.description
+        scores = {name: node.score for name, node in network.nodes.items() if node.score}
+        asked = tuple(dict.fromkeys([*(name for name, _ in network.labels.values()), *scores]))
+        joint = self._joint(asked, read_findings(network.scored, people.table))
+
+        def chance(states: dict[str, str]) -> Floats:
+            places = {name: network.nodes[name].place(state) for name, state in states.items()}
+            chosen = joint[tuple(places.get(name, slice(None)) for name in asked)]
+            return np.asarray(chosen.sum(axis=tuple(range(chosen.ndim - 1))))
+
+        total = sum(chance(dict([network.labels[stage]])) for stage in about.stages)
+        columns = {k: chance(v) / np.where(total, total, 1) for k, v in about.labels.items()}
+        columns |= {f"score_{name}": chance({name: state}) for name, state in scores.items()}
+        return pd.DataFrame(columns).clip(upper=1)
+
+    def _joint(self, asked: Scope, findings: Findings) -> Floats:
+        tables = with_ancestors(self.tables[self.description.prior], [*asked, *findings.allowed])
+        inference = Inference(tables, asked)
+        parts = [inference.posterior(batch).of(asked) for batch in inference.batches(findings)]
+        return np.concatenate(parts, axis=-1)
+
+    def save(self, folder: Path) -> None:
+        write_network(self.network, folder / NETWORK)
+        (folder / DESCRIPTION).write_text(self.description.model_dump_json(indent=1), "utf-8")
+        for prior in PRIORS:
+            (folder / f"{prior}.bif").write_text(as_bif(self.network, prior), "utf-8")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        description = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
+        return cls(read_network(folder / NETWORK), description)
+
+
+def _obstacle(network: Network, train: People, known: pd.DataFrame) -> str | None:
+    if missing := [name for name in network.extra if name not in known]:
+        return f"the network's `extra` names '{missing[0]}', which no training person has."
+    if missing := [stage for stage in train.possible_stages() if stage not in network.labels]:
+        return f"no node of the network has the label {missing[0]}. Use a `network` that has."
+    if not read_findings(network.scored, train.table).allowed:
+        wanted = ", ".join(variables_of(network.scored))
+        return f"the network reads none of the inputs. Give it some of {wanted}."
+    return None
+
+
+def _covered(network: Network, train: People) -> dict[str, dict[str, str]]:
+    """A cause's node may hold at any stage, but its label means the last stage with that cause."""
+    labels, task, covered = network.labels, train.task, {}
+    for label in train.covered_labels():
+        needed = [label, task.stages[-1]] if label in task.causes else [label]
+        if all(one in labels for one in needed):
+            covered[label] = dict(labels[one] for one in needed)
+    return covered
