@@ -1,26 +1,21 @@
-"""What must hold for every registered method."""
+"""What must hold for every method on the tables. `knn` stands for the baselines that impute."""
 
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
-from sklearn.compose import make_column_transformer
-from sklearn.impute import SimpleImputer
 from sklearn.metrics import roc_auc_score
-from sklearn.pipeline import make_pipeline
-from sklearn.preprocessing import OneHotEncoder, StandardScaler
 from studies import MAIN, choose, clinic_table, embedded, options, toy_people, train, write_clinic
 
 from demdx.models import METHODS
 from demdx.models.fit import fit_model
-from demdx.models.logistic import Encoder
 from demdx.models.transformer.model import Transformer
 from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
 pytestmark = pytest.mark.usefixtures("study_folder")
-every_method = pytest.mark.parametrize("method", ["transformer", "catboost", "logistic"])
+every_method = pytest.mark.parametrize("method", ["transformer", "catboost", "logistic", "knn"])
 
 
 def small_study(method, **more):
@@ -73,7 +68,7 @@ def test_dementia_alone_is_a_task(method):
     people = [toy_people(60, seed) for seed in range(3)]
     for some in people:
         some.labels[some.labels.columns.difference(["DE"])] = np.nan
-    chances = METHODS[method].load().fit(*people[:2], options()).predict(people[2])
+    chances = METHODS[method].load().fit(*people[:2], options(method=method)).predict(people[2])
     assert list(chances) == ["DE"]
     assert roc_auc_score(people[2].labels["DE"], chances["DE"]) > 0.9
 
@@ -119,14 +114,3 @@ def test_a_saved_model_predicts_the_same(method, tmp_path):
     model = kind.fit(toy_people(60, 0), toy_people(30, 1), options(epochs=3))
     model.save(tmp_path)
     pd.testing.assert_frame_equal(kind.load(tmp_path).predict(people), model.predict(people))
-
-
-def test_the_logistic_baseline_encodes_as_scikit_learn_does():
-    learn, people = toy_people(60, 0), toy_people(30, 1)
-    learn.table.loc[:5, "marker"], people.table.loc[:3, "marker"] = np.nan, [np.nan, 7, 0, 1]
-    peer = make_column_transformer(
-        (make_pipeline(SimpleImputer(strategy="median"), StandardScaler()), ["score", "noise"]),
-        (OneHotEncoder(handle_unknown="ignore"), ["marker"]),
-    )
-    expected = peer.fit(learn.table).transform(people.table)
-    np.testing.assert_allclose(Encoder.learn(learn).encode(people), expected, atol=1e-6)

@@ -1,0 +1,143 @@
+"""The comparison baselines: libraries' estimators on the tables, one for each label."""
+
+import logging
+import math
+import warnings
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, Self
+
+import numpy as np
+import pandas as pd
+import sklearn
+from imblearn.ensemble import RUSBoostClassifier
+from numpy.typing import NDArray
+from scipy.stats import rankdata
+from sklearn.calibration import CalibratedClassifierCV
+from sklearn.decomposition import PCA
+from sklearn.dummy import DummyClassifier
+from sklearn.ensemble import RandomForestClassifier
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.feature_selection import SelectKBest
+from sklearn.kernel_approximation import Nystroem
+from sklearn.linear_model import LogisticRegression
+from sklearn.neighbors import KNeighborsClassifier
+from sklearn.neural_network import MLPClassifier
+from sklearn.pipeline import make_pipeline
+from sklearn.preprocessing import FunctionTransformer
+from sklearn.svm import LinearSVC
+from sklearn.tree import DecisionTreeClassifier
+from xgboost import XGBClassifier
+
+from demdx.models.features import Encoder, Matrix, NeighbourEncoder
+from demdx.models.interface import FitOptions, People
+from demdx.models.per_label import examples, make_coherent
+from demdx.tables.task import Task
+
+log = logging.getLogger(__name__)
+
+FEWEST = 3  # People in each class. With fewer, a label's prediction is its share.
+LEAST_CHANCE = 1e-12  # Trees and neighbours may rule out every stage, which could not sum to 1.
+LANDMARKS, COMPONENTS, MLP_EXAMPLES = 1000, 32, 400_000
+
+
+@dataclass(frozen=True)
+class Recipe:
+    estimator: Callable[[int], Any]  # From the number of people that it will learn from.
+    by_neighbours: bool = True  # Whether gaps are filled as in Qiu et al., or with medians.
+    # From the training matrix to a change of columns that all labels share.
+    projection: Callable[[Matrix], Any] = lambda _: FunctionTransformer()
+
+
+def _logistic() -> Any:
+    """Newton's method reaches the optimum itself, so rounding does not move the predictions."""
+    return LogisticRegression(solver="newton-cholesky", tol=1e-8)
+
+
+def _distance_from_chance(features: Matrix, truth: NDArray[np.int_]) -> Matrix:
+    """Score each column by its AUROC, in whichever direction is better."""
+    ranks = rankdata(features, axis=0)
+    return np.asarray(abs(ranks[truth == 1].mean(axis=0) - ranks[truth == 0].mean(axis=0)))
+
+
+def _radial_basis(features: Matrix) -> Any:
+    """`SVC`'s kernel, exactly up to LANDMARKS people. `SVC` takes hours on tens of thousands."""
+    gamma = 1 / (features.shape[1] * (features.var() or 1))
+    return Nystroem(gamma=gamma, n_components=min(LANDMARKS, len(features)))
+
+
+RECIPES = {
+    "logistic": Recipe(lambda _: _logistic(), by_neighbours=False),
+    "cutoff": Recipe(
+        lambda _: make_pipeline(SelectKBest(_distance_from_chance, k=1), _logistic()),
+        by_neighbours=False,
+    ),
+    "xgboost": Recipe(lambda _: XGBClassifier(n_jobs=1)),
+    "forest": Recipe(lambda _: RandomForestClassifier()),
+    "tree": Recipe(lambda people: DecisionTreeClassifier(min_samples_leaf=math.isqrt(people))),
+    "mlp": Recipe(lambda people: MLPClassifier(max_iter=min(200, 1 + MLP_EXAMPLES // people))),
+    "knn": Recipe(
+        lambda people: KNeighborsClassifier(math.isqrt(people), algorithm="brute"),
+        projection=lambda features: PCA(min(COMPONENTS, *features.shape)),
+    ),
+    "svc": Recipe(
+        lambda _: CalibratedClassifierCV(LinearSVC(loss="hinge"), cv=FEWEST, ensemble=False),
+        projection=_radial_basis,
+    ),
+    "rusboost": Recipe(
+        lambda _: RUSBoostClassifier(DecisionTreeClassifier(max_depth=3), learning_rate=0.1)
+    ),
+}
+
+
+@dataclass(frozen=True)
+class Baseline:
+    """One estimator for each stage, and one for each cause among people with dementia."""
+
+    task: Task
+    stages: list[str]
+    encoder: Encoder | NeighbourEncoder
+    projection: Any
+    estimators: dict[str, Any]
+
+    @classmethod
+    def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
+        recipe, seed = RECIPES[options.method], options.seed
+        encoder = (
+            NeighbourEncoder.learn(train, seed) if recipe.by_neighbours else Encoder.learn(train)
+        )
+        features = encoder.encode(train)
+        projection = _seeded(recipe.projection(features), seed)
+        features, estimators = projection.fit_transform(features), {}
+        for label in train.covered_labels():
+            rows = examples(train, label)
+            truth = train.labels[label][rows].astype(int)
+            estimator = _seeded(recipe.estimator(len(truth)), seed)
+            estimators[label] = _fitted(estimator, features[rows], truth, options.name)
+        return cls(train.task, train.possible_stages(), encoder, projection, estimators)
+
+    def predict(self, people: People) -> pd.DataFrame:
+        with sklearn.config_context(assume_finite=True):
+            features = self.projection.transform(self.encoder.encode(people))
+            chances = {
+                label: estimator.predict_proba(features).astype(float) @ estimator.classes_
+                for label, estimator in self.estimators.items()
+            }
+        return make_coherent(pd.DataFrame(chances).clip(LEAST_CHANCE), self.task, self.stages)
+
+
+def _seeded(estimator: Any, seed: int) -> Any:
+    names = (name for name in estimator.get_params() if name.endswith("random_state"))
+    return estimator.set_params(**dict.fromkeys(names, seed))
+
+
+def _fitted(estimator: Any, features: Matrix, truth: "pd.Series[int]", fit: str) -> Any:
+    if np.bincount(truth, minlength=2).min() >= FEWEST:
+        try:
+            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+                return estimator.fit(features, truth)
+        except ValueError as error:  # Boosting refuses to go on from a first tree of no use.
+            if "worse than random" not in str(error):
+                raise
+    log.info("%s: nothing to learn %s from, so everyone is given its share.", fit, truth.name)
+    return DummyClassifier().fit(features, truth)
