@@ -219,6 +219,16 @@ def test_a_sensitivity_has_wilsons_interval(found):
     assert (row["low"], row["high"]) == pytest.approx(expected, abs=1e-4)
 
 
+def test_calibration_in_the_large_has_the_spread_of_a_mean_of_residuals():
+    random = np.random.default_rng(0)
+    chance = random.uniform(0.1, 0.5, 800)
+    truth = 1.0 * (random.random(800) < chance + 0.1)
+    (found,) = resample([decisions_and_calibration(question(truth, chance), 800)], 800, 0)
+    values = found["calibration_in_the_large"]
+    assert values[0] == pytest.approx(chance.mean() - truth.mean(), abs=1e-6)
+    assert values[1:].std() == pytest.approx(stats.sem(chance - truth), rel=0.1)
+
+
 def test_intervals_cover_the_truth():
     """Positives' logits are N(1/2, 1) and negatives' N(-1/2, 1), which is calibrated."""
     normal, truth = stats.norm, np.repeat([1.0, 0.0], 100)

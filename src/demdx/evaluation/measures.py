@@ -16,7 +16,7 @@ AREAS = ("auroc", "aupr")
 AT_THRESHOLD = (
     *("accuracy", "balanced_accuracy", "sensitivity", "specificity", "ppv", "npv", "f1", "mcc"),
 )
-CALIBRATION = ("brier", "calibration_slope")
+CALIBRATION = ("brier", "calibration_slope", "calibration_in_the_large")
 SUREST = 1e-12  # Probabilities are kept this far from 0 and 1, so that they have a logit.
 
 
@@ -58,22 +58,24 @@ def areas(question: Question, people: int) -> Statistic:
 
 
 def decisions_and_calibration(question: Question, people: int) -> Statistic:
-    """The metrics at the threshold, the Brier score and the calibration slope."""
+    """The metrics at the threshold, the Brier score and those of calibration."""
     truth, score = question.truth, question.score
     called = np.where(np.isnan(question.threshold), np.nan, score >= question.threshold)
     slope, influence = calibration_slope(question)
-    parts = np.stack([np.ones(len(truth)), called, (score - truth) ** 2, influence])
+    parts = np.stack([np.ones(len(truth)), called, (score - truth) ** 2, influence, score - truth])
     by_class = np.zeros((2, len(parts), people))
     by_class[:, :, question.rows] = parts * truth, parts * ~truth
     sizes = np.array([question.positives, question.negatives])[:, None, None]
 
     def statistic(weights: Floats) -> dict[str, Floats]:
         totals = (by_class.reshape(-1, people) @ weights).reshape(2, len(parts), -1)
-        _, calls, errors, pulls = (totals * sizes / totals[:, :1]).swapaxes(0, 1)
+        _, calls, errors, pulls, _ = (totals * sizes / totals[:, :1]).swapaxes(0, 1)
         missed, cleared = sizes[:, 0] - calls
         return at_threshold(calls[0], calls[1], missed, cleared) | {
             "brier": errors.sum(axis=0) / len(truth),
             "calibration_slope": slope + pulls.sum(axis=0),
+            # The observed share is what this is about, so it is left to vary.
+            "calibration_in_the_large": totals[:, -1].sum(axis=0) / totals[:, 0].sum(axis=0),
         }
 
     return statistic

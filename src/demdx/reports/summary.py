@@ -12,7 +12,11 @@ from demdx.reports.contrasts import LEADING, macro
 from demdx.reports.methods import borrowed
 from demdx.reports.results import Record, Results, Rows, auroc_limits, span, title
 
-FAIR_SLOPES = (0.8, 1.25)
+# Each metric's ideal, the limits within which it is fair, and its name in a sentence.
+FAIRLY_CALIBRATED = {
+    "calibration_slope": (1, 0.8, 1.25, "The calibration slope"),
+    "calibration_in_the_large": (0, -0.05, 0.05, "The mean probability less the observed share"),
+}
 PERFECT = 0.995  # An AUROC whose whole interval is written 1.00.
 _IF_CAUSE = " among people with dementia"
 Point = tuple[str, str]  # A heading, and a sentence or two.
@@ -100,17 +104,17 @@ def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             f"{', '.join(perfect)}: the classes are all but fully separated. An input may restate"
             " the diagnosis, or have decided who was enrolled, and the interval is too narrow.",
         )
-    slopes = []
-    for name, rows in results.metrics.where(model=results.models[0]).by("set").items():
-        off = [
-            f"{row.label} ({row.value:.2f})"
-            for row in results.shown(_by_label(rows, "calibration_slope"))
-            if not (row.low <= 1 <= row.high or FAIR_SLOPES[0] <= row.value <= FAIR_SLOPES[1])
-        ]
-        if off:
-            slopes.append(", ".join(off) + _where(name))
-    if slopes:
-        yield "Miscalibrated", f"The calibration slope should be 1: {'; '.join(slopes)}."
+    for metric, (ideal, low, high, sentence) in FAIRLY_CALIBRATED.items():
+        places = []
+        for name, rows in results.metrics.where(model=results.models[0]).by("set").items():
+            off = [
+                f"{row.label} ({row.value:.2f})"
+                for row in results.shown(_by_label(rows, metric))
+                if not (row.low <= ideal <= row.high or low <= row.value <= high)
+            ]
+            places += [", ".join(off) + _where(name)] * bool(off)
+        if places:
+            yield "Miscalibrated", f"{sentence} should be {ideal}: {'; '.join(places)}."
 
 
 def _where(set_name: str) -> str:

@@ -29,7 +29,8 @@ cohorts:
 # inputs:                 # variables or groups
 #   drop: [faq]           # also add, and only
 
-# models: [transformer]   # add logistic for a baseline
+# models: [transformer]   # also catboost, cnn, fusion, svm, dsi, bayesnet, and baselines such as logistic
+#                         # or another lab's: {from: FOLDER, adapt: none, recalibrate or finetune}
 
 # transformer:
 #   preset: default       # or paper
@@ -40,3 +41,5 @@ cohorts:
 
 # analyses:               # variations that share the tables, scans and folds
 #   no_mri: {inputs: {drop: [mri]}}
+#   measured: {inputs: {add: [measurements]}}
+#   conversion: {task: conversion}
