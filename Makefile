@@ -28,6 +28,7 @@ lint: install
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/snakefmt --check Snakefile workflow src/demdx/starter/Snakefile
 	$(BIN)/snakemake --lint
 

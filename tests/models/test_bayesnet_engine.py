@@ -170,7 +170,11 @@ def test_columns_become_states():
 @pytest.mark.parametrize(
     ("old", "new", "message"),
     [
-        ("parents: {age: paper}", "parents: {age: paper, memory: ours}", "cycle: .*memory -> over_65"),
+        (
+            "parents: {age: paper}",
+            "parents: {age: paper, memory: ours}",
+            "cycle: .*memory -> over_65",
+        ),
         ("parents: {age: paper}", "parents: {ages: paper}", "over_65 names 'ages'.*mean 'age'"),
         ("yes: COGMEM", "yes: COGMEMO", "memory names 'COGMEMO', which is no variable"),
         ("[0.85, 0.15]", "[0.85, 0.25]", "suspected_ad.*mutation: yes, age: under 35 sums to 1.1"),

@@ -33,9 +33,9 @@ def read_people(
 ) -> pd.DataFrame:
     """Read the labels, `more` and what describes people. A column that the study lacks is null.
 
-    Adds `stage`, `race`, `scanned` and `scanner`.
+    Adds `stage`, `race`, `scanned`, `scanner` and the T1's `snr`.
     """
-    context = ["fold", "split", "site", "FORMVER", "NACCAGE", "SEX", *RACES]
+    context = ["fold", "split", "site", "FORMVER", "NACCAGE", "SEX", "primary_diagnosis", *RACES]
     wanted = list(dict.fromkeys([*PERSON, *LABELS, *context, *more]))
     present = set(pq.read_schema(files.participants).names)
     people = pd.read_parquet(files.participants, columns=[c for c in wanted if c in present])
@@ -44,13 +44,14 @@ def read_people(
     for name in EVERY_TASK.stages:
         stage = stage.mask(people[f"label_{name}"] == 1, name)
     derived, first = (people[c].map(COMMON_RACES | own).astype("str") for c, own in RACES.items())
-    scanner = _scanners(Plan.read(files.plan)) if scans_used else pd.Series(dtype="str")
+    scans = _scans(Plan.read(files.plan), scans_used)
     return people.assign(
         stage=stage,
         race=derived.fillna(first),
         site=people["cohort"] + " " + people["site"],  # Two cohorts may number their sites alike.
-        scanned=people.index.isin(scanner.index),
-        scanner=scanner,
+        scanned=people.index.isin(scans.index),
+        scanner=scans["scanner"],
+        snr=scans["snr"],
     )
 
 
@@ -98,10 +99,13 @@ def sets_of(scored: pd.DataFrame) -> Iterator[tuple[str, pd.DataFrame]]:
         yield name, scored[scored["set"] == name]
 
 
-def _scanners(plan: Plan) -> "pd.Series[str]":
-    """Name the scanner of each row of participants.parquet that has a good scan, or give null."""
-    qc = pd.read_parquet(layout.QC).reindex(columns=["scan", "status", *SCANNER])
-    qc = qc[(qc["status"] == "ok") & qc["scan"].isin(list(plan.scans))]
+def _scans(plan: Plan, used: bool) -> pd.DataFrame:
+    """Return `scanner` and `snr` for each row of participants.parquet that has a good scan."""
+    qc = pd.read_parquet(layout.QC) if used else pd.DataFrame()
+    qc = qc.reindex(columns=["scan", "status", "sequence", "snr", *SCANNER])
+    rows = qc["scan"].map(plan.measured | plan.scans).where(qc["status"] == "ok")
     maker, strength = (qc[column].astype("str").fillna("") for column in SCANNER)
-    names = (maker + " " + strength).str.strip().set_axis(pd.Index(qc["scan"].map(plan.scans)))
-    return names.mask(names == "")[~names.index.duplicated()]
+    names = (maker + " " + strength).str.strip()
+    snr = qc["snr"].astype(float).where(qc["sequence"] == "T1w")
+    table = pd.DataFrame({"scanner": names.mask(names == ""), "snr": snr})
+    return table.groupby(rows.astype("Int64")).first()

@@ -14,9 +14,9 @@ from demdx.evaluation.estimates import COLUMNS, Estimator, Row, tabulate
 from demdx.evaluation.files import EvaluationFiles
 from demdx.evaluation.flags import DEMENTIA_KNOWN, PREVALENCE
 from demdx.evaluation.scored import read_people, sets_of, with_people
+from demdx.models.baselines import Baseline
 from demdx.models.folds import Folds
 from demdx.models.interface import FitOptions, People
-from demdx.models.logistic import Logistic
 from demdx.storage import write_table
 from demdx.tables.dictionary import Variable
 
@@ -74,7 +74,7 @@ def _predict(folds: Folds, table: pd.DataFrame, seed: int) -> Iterator[pd.DataFr
     folds = replace(folds, people=replace(folds.people, variables=variables, table=table))
     for fit in folds.plan.fits:
         if len(held_out := folds.held_out(fit)):
-            model = Logistic.fit(
+            model = Baseline.fit(
                 *folds.train_and_validation(fit), FitOptions(fit, seed, "cpu", {}, "logistic")
             )
             yield folds.predictions(fit, held_out, model.predict(held_out))

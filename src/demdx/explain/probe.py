@@ -71,23 +71,32 @@ def probe_model(
     fitted = Fitted(folds, models, regional_ratings, parent)
     estimator = Estimator(seed, minimum, (STAGES, CAUSES))
     whole = fitted.predict(folds.people.present())
-    costs = [
-        row
-        for scenario in hidden.scenarios(folds.people, seed)
-        for row in hidden.cost_rows(scenario, fitted.predict(scenario.shown), whole, estimator)
-    ]
-    table = tabulate(costs, ["set", "kind", "removed"], COLUMNS + CONTRAST)
-    write_table(table, out / "missing_data.parquet")
-    subsets = _on_subsets(fitted, options if model == RETRAINED_ON_SUBSETS else None)
+    # A method that reads only the scan has no input to hide, or to share its answer among.
+    retrain = options if model == RETRAINED_ON_SUBSETS else None
+    subsets = _on_subsets(fitted, retrain) if method.tables else []
     table = pd.concat([whole.head(0).assign(inputs=""), *subsets])
     write_table(table.filter(regex="^(?!label_)"), out / "subsets.parquet")
-    chosen = summaries.choose_explained(folds.people.labels.loc[whole.index], explained, seed)
-    _write_shapley(fitted, whole.loc[chosen], permutations, estimator, out)
+    if method.tables:
+        _write_missing_data(fitted, whole, estimator, out)
+        chosen = summaries.choose_explained(folds.people.labels.loc[whole.index], explained, seed)
+        _write_shapley(fitted, whole.loc[chosen], permutations, estimator, out)
     if isinstance(last := models[folds.plan.fits[-1]], Representing):
         people = read_people(files, scans_used)
         write_map(people, lambda rows: last.represent(folds.people.take(rows)), out, estimator)
     if method.probe:
         importlib.import_module(method.probe).probe(fitted, estimator, out)
+
+
+def _write_missing_data(
+    fitted: Fitted, whole: pd.DataFrame, estimator: Estimator, out: Path
+) -> None:
+    costs = [
+        row
+        for scenario in hidden.scenarios(fitted.folds.people, estimator.seed)
+        for row in hidden.cost_rows(scenario, fitted.predict(scenario.shown), whole, estimator)
+    ]
+    table = tabulate(costs, ["set", "kind", "removed"], COLUMNS + CONTRAST)
+    write_table(table, out / "missing_data.parquet")
 
 
 def _on_subsets(fitted: Fitted, retrain: FitOptions | None) -> Iterator[pd.DataFrame]:

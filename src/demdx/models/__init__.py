@@ -32,6 +32,7 @@ class Method:
     saved: bool = True  # Comparison baselines are scored, and not saved.
     tasks: tuple[str, ...] = tuple(TASKS)
     builds_on: tuple[str, ...] = ()  # Methods whose fits it uses, whether or not they are listed.
+    one_diagnosis: bool = False  # Whether it picks one from a closed list.
     finetunes: bool = False  # Whether it is `Tunable`.
     threads: int = 1
     memory_mb: int = 0  # What it needs beyond the people's tables.
@@ -102,6 +103,7 @@ METHODS = {
         "Klöppel et al. Applying automated MR-based diagnostic methods to the memory clinic: a"
         " prospective study. Journal of Alzheimer's Disease 47 (2015).",
         settings=SvmSettings,
+        one_diagnosis=True,
         memory_mb=2500,
         scans="measure",
         tables=False,
@@ -116,6 +118,7 @@ METHODS = {
         "Tolonen et al. Data-driven differential diagnosis of dementia using multiclass Disease"
         " State Index classifier. Frontiers in Aging Neuroscience 10, 111 (2018).",
         settings=DsiSettings,
+        one_diagnosis=True,
         scans="measure",
         probe="demdx.explain.dsi",
         view="demdx.reports.methods.dsi",
@@ -132,12 +135,7 @@ METHODS = {
         probe="demdx.explain.bayesnet",
         view="demdx.reports.methods.bayesnet",
     ),
-    "logistic": Method(
-        "Logistic regression",
-        "demdx.models.logistic:Logistic",
-        "A penalized logistic regression was fitted to the tables as a baseline.",
-        saved=False,
-    ),
+    "logistic": _baseline("Logistic regression", "A penalized logistic regression"),
     "xgboost": _baseline("XGBoost", "XGBoost"),
     "forest": _baseline("Random forest", "A random forest"),
     "tree": _baseline("Decision tree", "A decision tree"),
