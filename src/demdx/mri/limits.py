@@ -5,7 +5,7 @@ it almost as far as a failed registration does.
 """
 
 import math
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -49,9 +49,9 @@ LIMITS = (
 )
 
 
-def find_faults(measures: Mapping[str, float]) -> list[str]:
+def find_faults(measures: Mapping[str, float], limits: Iterable[Limit] = LIMITS) -> list[str]:
     faults = []
-    for limit in LIMITS:
+    for limit in limits:
         value = measures.get(limit.measure)
         if value is None:
             faults.append(f"{limit.meaning} ({limit.measure} cannot be measured).")

@@ -1,0 +1,99 @@
+"""Images and displacements as tensors of channels, on grids that all fill one box of MNI space."""
+
+from dataclasses import dataclass
+from functools import cache
+
+import numpy as np
+import torch
+import torch.nn.functional as F
+from torch import Tensor
+
+from demdx.mri.volume import Volume, matrix, resample
+
+# The template's brain with 6 mm to spare. Every spacing that is used divides each side.
+CORNER_MM = np.array([-77.5, -113.5, -72.5])
+SIDES_MM = np.array([156, 192, 168])
+INVERSION_ROUNDS = 30
+
+
+@dataclass(frozen=True)
+class Warp:
+    """How far each point moves, in millimetres to the right, front and top."""
+
+    shifts: Tensor
+
+    def move(self, points: Tensor) -> Tensor:
+        """Return where points go. Their last axis is millimetres."""
+        return points + read(self.shifts, points).movedim(0, -1)
+
+    def jacobian(self) -> Tensor:
+        """Return the factor by which the volume around each point grows; 0 or less is a fold."""
+        rows = gradient(self.shifts) + torch.eye(3)[..., None, None, None]
+        return (rows[0] * torch.linalg.cross(rows[1], rows[2], dim=0)).sum(0, keepdim=True)
+
+    def inverse(self) -> "Warp":
+        """Find the way back, in steps that are short enough where the warp stretches most."""
+        step = 1 / (1 + gradient(self.shifts).square().sum((0, 1)).sqrt())
+        shifts_and_step = torch.cat([self.shifts, step[None]])
+        back = torch.zeros_like(self.shifts)
+        for _ in range(INVERSION_ROUNDS):
+            there = pull(shifts_and_step, back)
+            back -= there[3] * (back + there[:3])
+        return Warp(back)
+
+
+def grid_shape(spacing: float) -> tuple[int, ...]:
+    return tuple(int(side) for side in SIDES_MM / spacing)
+
+
+def into_box(volume: Volume) -> Tensor:
+    """Resample a volume in the template's space onto the box, at 1 mm."""
+    grid = grid_shape(1), matrix(np.eye(3), CORNER_MM + 0.5)
+    return torch.from_numpy(resample(volume, np.eye(4), *grid).data)[None]
+
+
+def resize(field: Tensor, spacing: float) -> Tensor:
+    return F.interpolate(field[None], grid_shape(spacing), mode="trilinear")[0]
+
+
+def read(field: Tensor, points: Tensor) -> Tensor:
+    """Read each channel at points in millimetres. Beyond the box, its faces continue."""
+    corner, sides = torch.tensor(np.array([CORNER_MM, SIDES_MM]), dtype=torch.float32)
+    return sample(field, ((points - corner) * (2 / sides) - 1).flip(-1))
+
+
+def pull(field: Tensor, shifts: Tensor) -> Tensor:
+    """Read each channel at the points to which `shifts` move their own grid."""
+    scale = torch.tensor(2 / SIDES_MM[::-1], dtype=torch.float32)
+    return sample(field, _unit_grid(shifts.shape[1:]) + shifts.flip(0).movedim(0, -1) * scale)
+
+
+def sample(field: Tensor, unit_points: Tensor, mode: str = "bilinear") -> Tensor:
+    """Read each channel of any grid at points that are placed as by `Volume.world_to_unit`."""
+    grid = unit_points.reshape(1, 1, 1, -1, 3)
+    values = F.grid_sample(field[None], grid, mode, padding_mode="border", align_corners=False)
+    return values.reshape(-1, *unit_points.shape[:-1])
+
+
+def gradient(field: Tensor) -> Tensor:
+    """Return the change per millimetre along each axis, as a new first axis."""
+    spacing = float(SIDES_MM[-1] / field.shape[-1])
+    return torch.stack(torch.gradient(field, spacing=spacing, dim=(-3, -2, -1)))
+
+
+def blur(field: Tensor, sigma: float) -> Tensor:
+    """Smooth by `sigma` voxels. Matrix products do this several times faster than filters."""
+    x, y, z = (_gaussian(size, sigma) for size in field.shape[-3:])
+    return (x @ (y @ (field @ z.T)).flatten(-2)).reshape(field.shape)
+
+
+@cache
+def _gaussian(size: int, sigma: float) -> Tensor:
+    apart = (torch.arange(size)[:, None] - torch.arange(size)) / sigma
+    weights = torch.exp(-(apart**2) / 2) * (apart.abs() < 4.5)
+    return weights / weights.sum(1, keepdim=True)
+
+
+@cache
+def _unit_grid(shape: tuple[int, ...]) -> Tensor:
+    return F.affine_grid(torch.eye(4)[None, :3], [1, 1, *shape], align_corners=False)[0]
