@@ -192,7 +192,7 @@ def test_scans_that_show_the_scanner_are_mapped_and_flagged():
     write_scans(scans, layout.GOOD_SCANS)
     write_table(pd.DataFrame(rows, columns=["scan", "status", *SCANNER]), layout.QC)
     train(study)
-    check_shortcuts(MAIN.folder, 0, 11, scans_used=True)
+    check_shortcuts(MAIN.folder, 0, 11, scans_used=True, embedded=True)
     results = Results("main", study, study)
     assert set(confounding.flagged(results).column("shortcut")) == {"cohort, site and scanner"}
     dots = pd.read_parquet(FILES.shortcuts / "map.parquet").query("by == 'scanner'")
