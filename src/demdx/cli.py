@@ -1,6 +1,7 @@
 """The `demdx` command."""
 
 import argparse
+import logging
 import os
 import re
 import shutil
@@ -36,6 +37,35 @@ CONFIGFILE = {
         "help": "the study's settings (default: %(default)s)",
     }
 }
+MODELS = {"models": {"type": Path, "nargs": "+", "metavar": "MODEL_DIR"}}
+PREDICT = {
+    "--table": {"metavar": "FILE", "help": "the people: a table, or a cohort's download"},
+    "--format": {
+        "default": "inputs",
+        "help": "a cohort's format or a mapping file (default: columns named as the inputs are)",
+    },
+    "--cohort": {"help": "the training cohort whose scale the table's assays are on"},
+    "--scans": {"metavar": "PATH", "help": "a folder, an archive, a scans.tsv or one image"},
+    "--scan-ids": {"metavar": "FILE", "help": "a table from hospital numbers to participants"},
+    "--scan-sequence": {"metavar": "NAME", "help": "that of images which do not say, such as T1w"},
+    "--scan-axes": {"metavar": "AXES", "help": "the orientation of images that have none"},
+    "--configfile": {
+        "metavar": "FILE",
+        "help": "its `mri:` names this machine's tools and weights",
+    },
+    "--out": {"metavar": "DIR", "required": True},
+    "--pages": {
+        "type": int,
+        "default": 100,
+        "metavar": "N",
+        "help": "write case pages for the first N rows (default: %(default)s)",
+    },
+    "--page-for": {"nargs": "+", "default": (), "metavar": "ID", "help": "and for these people"},
+}
+SERVE = {
+    "--predictions": {"type": Path, "metavar": "DIR", "help": "the --out of `demdx predict`"},
+    "--port": {"type": int, "default": 0, "help": "(default: any that is free)"},
+}
 COMMANDS = {
     "init": Command(
         "demdx.cli:init",
@@ -52,6 +82,8 @@ COMMANDS = {
     "check": Command("demdx.check:check_study", "check the settings and tables", CONFIGFILE),
     "doctor": Command("demdx.doctor:doctor", "try the tools, the GPU and SLURM", CONFIGFILE),
     "run": Command("demdx.cli:run", "run the study in this folder; takes Snakemake's arguments"),
+    "predict": Command("demdx.prediction.predict:predict", "score new people", MODELS | PREDICT),
+    "serve": Command("demdx.web.server:serve", "show the case page, live", MODELS | SERVE),
 }
 
 
@@ -70,6 +102,8 @@ def main() -> None:
             run(sys.argv[2:])
         arguments = vars(parser.parse_args())
         if chosen := arguments.pop("command"):
+            logging.basicConfig(format="%(message)s")
+            logging.getLogger("demdx.prediction").setLevel(logging.INFO)
             resolve_name(COMMANDS[chosen].function)(**arguments)
         else:
             parser.print_help()

@@ -6,6 +6,7 @@ rule pack_model:
         FILES.participants,
         FILES.predictions("{model}"),
         model_fits,
+        fit_files,
         after=fit_scans,
     output:
         directory(FILES.model("{model}")),
@@ -18,8 +19,9 @@ rule pack_model:
     params:
         call=Step(
             "demdx.prediction.packing:pack_model",
-            modules=lambda wildcards: [METHODS[wildcards.model].module],
+            modules=lambda wildcards: [method(wildcards).module],
             state=fit_scans_state,
+            parent=parent_of,
             seed=study.seed,
             minimum=study.evaluation.minimum_group,
             simulated=SIMULATED,

@@ -11,8 +11,10 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
+from demdx.models.chances import given_last_stage
 from demdx.models.interface import Incremental, Model, Orders, People
 
 CELLS_AT_ONCE = 2_000_000  # rows x inputs given to `predict`
@@ -25,10 +27,23 @@ class Explanation:
     values: NDArray[np.float32]  # people x inputs x labels; 0 for an input that is missing
 
 
-def explain(model: Model, people: People, permutations: int, seed: int) -> Explanation:
-    """A person's values depend on their own inputs and `seed`, not on who else is explained."""
+def explain(
+    model: Model, people: People, permutations: int, seed: int, *, conditional: bool = False
+) -> Explanation:
+    """A person's values depend on their own inputs and `seed`, not on who else is explained.
+
+    With `conditional`, a cause's probability is that given dementia. Where the model gives no
+    answer, as one that needs a scan does without it, the odds are taken to be even.
+    """
     nothing = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
-    baseline = model.predict(nothing).iloc[0]
+    blank, task = _chances(model, nothing), people.task
+    labels = list(blank.columns)
+    even = np.array([1 / (len(task.causes) if name in task.causes else 1) for name in labels])
+
+    def worth(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+        chances = np.where(np.isnan(chances), even / len(task.stages), chances)
+        return given_last_stage(chances, labels, task) if conditional else chances
+
     orders = [
         draw_orders(np.flatnonzero(present), permutations, [seed, zlib.crc32(row.tobytes())])
         for present, row in zip(
@@ -39,11 +54,12 @@ def explain(model: Model, people: People, permutations: int, seed: int) -> Expla
         paths = model.predict_along(people, orders)
     else:
         paths = predict_along(model, people, orders)
-    values = np.zeros((len(people), len(people.inputs), len(baseline)), np.float32)
+    values = np.zeros((len(people), len(people.inputs), len(labels)), np.float32)
     for own, steps, chances in zip(values, orders, paths, strict=True):
-        by_input = np.take_along_axis(np.diff(chances, axis=1), steps.argsort()[..., None], axis=1)
+        gains = np.diff(worth(chances), axis=1)
+        by_input = np.take_along_axis(gains, steps.argsort()[..., None], axis=1)
         own[np.sort(steps[0])] = by_input.mean(axis=0)
-    return Explanation(list(baseline.index), baseline.to_numpy(float), values)
+    return Explanation(labels, worth(blank.to_numpy(float)[0]), values)
 
 
 def draw_orders(inputs: NDArray[np.intp], count: int, seed: list[int]) -> Orders:
@@ -66,9 +82,13 @@ def predict_along(
         shown = [_shown(steps, inputs) for steps in some]
         counts = [len(rows) for rows in shown]
         copies = people.take(np.repeat(np.arange(len(some)) + start, counts))
-        chances = model.predict(copies.showing(np.vstack(shown))).to_numpy(float)
+        chances = _chances(model, copies.showing(np.vstack(shown))).to_numpy(float)
         for steps, own in zip(some, np.split(chances, np.cumsum(counts)[:-1]), strict=True):
             yield own.reshape(len(steps), steps.shape[1] + 1, -1)
+
+
+def _chances(model: Model, people: People) -> pd.DataFrame:
+    return model.predict(people).filter(regex="^(?!score_)")
 
 
 def _shown(steps: Orders, inputs: int) -> NDArray[np.bool_]:

@@ -1,14 +1,66 @@
-"""A model's probabilities in the form that clinicians ask for: the stage, and then the cause."""
+"""From a model's probabilities to what is said of a person: the stage, and then the cause."""
 
+import math
+
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from demdx.models.interface import People
+from demdx.models.manifest import Manifest
 from demdx.tables.task import Task
 
+OTHER_STAGE = "other"  # Any stage that the model has no label for.
+FEWEST_INPUTS = 3
+WEAKEST = 0.25  # Of the strength of the model's most telling input.
 
-def given_last_stage(chances: pd.DataFrame, task: Task) -> pd.DataFrame:
-    """Turn each "dementia with this cause" into the cause's probability given dementia."""
-    causes, last = chances.columns.intersection(list(task.causes)), task.stages[-1]
-    if last not in chances:
+
+def given_last_stage(
+    chances: NDArray[np.float64], labels: list[str], task: Task
+) -> NDArray[np.float64]:
+    """Along the last axis, turn "dementia with this cause" into the cause given dementia."""
+    if task.stages[-1] not in labels:
         return chances
-    given = chances[causes].div(chances[last].clip(lower=1e-30), axis=0).clip(upper=1)
-    return pd.concat([chances.drop(columns=causes), given], axis=1)[chances.columns]
+    last = chances[..., [labels.index(task.stages[-1])]].clip(min=1e-30)
+    return np.where(np.isin(labels, task.causes), (chances / last).clip(max=1), chances)
+
+
+def likeliest(chances: pd.DataFrame, task: Task) -> pd.DataFrame:
+    """Name each person's `stage`, and at the last stage their `cause`. Null if unscored."""
+    stages, causes = chances.filter(task.stages), chances.filter(task.causes)
+    if len(stages.columns) < len(task.stages):
+        stages = stages.assign(**{OTHER_STAGE: 1 - stages.sum(axis=1, skipna=False)})
+    stage = _highest(stages)
+    return pd.DataFrame({"stage": stage, "cause": _highest(causes).where(stage == task.stages[-1])})
+
+
+def has_enough(people: People, manifest: Manifest) -> NDArray[np.bool_]:
+    """Mark those with a scan, or with a few inputs of which one says much about the stage."""
+    present = people.present()
+    used = np.array([one.used for one in manifest.inputs], bool)
+    strength = np.array([one.strength for one in manifest.inputs])[used]
+    known, telling = present[:, :-1][:, used], strength >= WEAKEST * strength.max(initial=0)
+    several = known.sum(axis=1) >= min(FEWEST_INPUTS, math.ceil(used.sum() / 2))
+    return np.asarray(present[:, -1] | (several & known[:, telling].any(axis=1)))
+
+
+def verdicts(people: People, chances: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Return `stage`, `cause` and each `possible_<label>`: whether it cannot be ruled out.
+
+    With too little to go on, the first two are null and nothing is ruled out.
+    """
+    named = likeliest(chances, manifest.task)
+    named.loc[~has_enough(people, manifest)] = None
+    limits = {label: manifest.conformal_limits.get(label, 0) for label in manifest.labels}
+    possible = {
+        f"possible_{label}": ~(chances[label] < limit) | named["stage"].isna()
+        for label, limit in limits.items()
+    }
+    return named.assign(**possible)
+
+
+def _highest(chances: pd.DataFrame) -> "pd.Series[str]":
+    """Name each row's highest column, if it has any number."""
+    values = np.column_stack([np.full(len(chances), -1), chances.fillna(-1).to_numpy(float)])
+    names = np.array([None, *chances.columns], object)
+    return pd.Series(names[values.argmax(axis=1)], chances.index, dtype="str")

@@ -4,7 +4,7 @@ import json
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Self, cast
+from typing import TYPE_CHECKING, Self
 
 from pydantic import ValidationError
 
@@ -57,9 +57,11 @@ class ModelFolder:
 
     @cached_property
     def model(self) -> "SavedModel":
-        kind = cast("type[SavedModel]", self.method.load())
+        from demdx.models.adaptation import load_model
+
+        self.method.load()  # A library that is not installed is no fault of the folder's.
         try:
-            return kind.load(self.path)
+            return load_model(self.method, self.path)
         except Exception as error:  # Each method's library has errors of its own.
             raise _damaged(self.path, f"its weights cannot be loaded ({error!s:.200})") from error
 

@@ -1,7 +1,7 @@
 """All that a model folder says of its model. Every figure in it is about a group of people."""
 
 from collections.abc import Collection
-from typing import Literal, Protocol, runtime_checkable
+from typing import Protocol, runtime_checkable
 
 from pydantic import BaseModel
 
@@ -62,7 +62,7 @@ class Input(BaseModel, frozen=True):
 class Band(BaseModel, frozen=True):
     """How often the likeliest answer was right, when its probability was from `low` to `high`."""
 
-    question: Literal["stage", "cause"]
+    question: str  # `stage` or `cause`.
     low: float
     high: float
     people: int

@@ -12,11 +12,14 @@ from demdx import layout
 from demdx.evaluation.estimates import Estimator
 from demdx.evaluation.scored import PERSON, read_people, read_scored, sets_of, with_people
 from demdx.evaluation.thresholds import choose_thresholds
-from demdx.models import METHODS, Method, Stage
+from demdx.models import Method, Stage
+from demdx.models.borrowed import Borrowed, method_of
 from demdx.models.folder import CARD, seal
 from demdx.models.folds import Folds
 from demdx.models.interface import People, SavedModel
 from demdx.models.manifest import Input, Manifest, ScanRecipe, Selective
+from demdx.models.norms import Measured
+from demdx.morphometry.norms import NORMS_FILE
 from demdx.prediction.describing import describe_input, rounded_count, rounded_share
 from demdx.prediction.record import conformal_limits, describe_population
 from demdx.reports.card import model_card
@@ -31,10 +34,11 @@ def pack_model(
     crosswalk: bool = True,
     strip: str = "deepbet",
     registration: str = "builtin",
-    parent: str | None = None,
+    parent: Borrowed | None = None,
 ) -> None:
-    files, method = layout.AnalysisFiles(folder), METHODS[model]
-    folds, everyone, out = Folds.read(files, method.scans), read_people(files), files.model(model)
+    files, method = layout.AnalysisFiles(folder), method_of(model, parent)
+    folds = Folds.read(files, method.scans, parent=parent)
+    everyone, out = read_people(files), files.model(model)
     task, last = folds.plan.task, folds.plan.fits[-1]
     shutil.copytree(files.fit(model, last) / "model", out, dirs_exist_ok=True)
     learnt_from = folds.sets(last).isin(["train", "validation"]).to_numpy()
@@ -48,7 +52,6 @@ def pack_model(
     manifest = Manifest(
         made_by=f"demdx {version('demdx')}",
         method=model,
-        parent=parent,
         simulated=simulated,
         task=task,
         labels=[label for label in task.labels if validated[f"p_{label}"].notna().any()],
@@ -67,6 +70,10 @@ def pack_model(
         ],
         inputs=_inputs(people, table, _used(method, people, out), minimum),
     )
+    manifest = parent.handed_down(manifest) if parent else manifest
+    from_scans = bool(folds.plan.measured or (method.scans == "measure" and folds.plan.scans))
+    norms = Measured.of(folds, from_scans).norms(minimum)
+    (out / NORMS_FILE).write_text(norms.model_dump_json(), "utf-8")
     seal(out, manifest)
     (out / CARD).write_text(model_card(manifest), "utf-8")
 

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from itertools import pairwise
-from typing import Literal
 
 import numpy as np
 import pandas as pd
@@ -10,7 +9,7 @@ import pandas as pd
 from demdx.evaluation.conformal import conformal_limit
 from demdx.evaluation.estimates import Estimator
 from demdx.evaluation.questions import GIVEN_DEMENTIA
-from demdx.models.chances import given_last_stage
+from demdx.models.chances import given_last_stage, likeliest
 from demdx.models.manifest import COVERAGE, Band, Population
 from demdx.prediction.describing import rounded_share
 from demdx.tables.task import Task
@@ -55,24 +54,15 @@ def describe_population(
 
 def _bands(scored: pd.DataFrame, task: Task, minimum: int) -> Iterator[Band]:
     """A cause is asked of those for whom dementia was likeliest, as the case page does."""
+    labels = [label for label in task.labels if scored[f"p_{label}"].notna().any()]
     chances, truth = (
-        scored[[start + label for label in task.labels]].set_axis(task.labels, axis=1)
-        for start in ("p_", "label_")
+        scored[[start + label for label in labels]].to_numpy(float) for start in ("p_", "label_")
     )
-    chances = given_last_stage(chances.dropna(axis=1, how="all").dropna(), task)
-    stages, causes = (chances.filter(labels) for labels in (task.stages, task.causes))
-    if stages.empty:
-        return
-    asked: dict[Literal["stage", "cause"], pd.DataFrame] = {
-        "stage": stages,
-        "cause": causes[stages.idxmax(axis=1) == task.stages[-1]],
-    }
-    for question, among in asked.items():
-        if among.empty:
-            continue
-        likeliest, confidence = among.to_numpy().argmax(axis=1), among.to_numpy().max(axis=1)
-        right = truth.loc[among.index, among.columns].to_numpy()[np.arange(len(among)), likeliest]
-        band = np.digitize(confidence, BAND_EDGES[1:-1])
+    named = likeliest(pd.DataFrame(chances, columns=labels), task)
+    chances = given_last_stage(chances, labels, task)
+    for question in ("stage", "cause"):
+        said = named[[question]].to_numpy(object) == np.array(labels, object)
+        band, right = np.digitize(chances[said], BAND_EDGES[1:-1]), truth[said]
         for number, (low, high) in enumerate(pairwise(BAND_EDGES)):
             if len(inside := right[(band == number) & ~np.isnan(right)]) >= minimum:
                 share = round(float(inside.mean()), 2)

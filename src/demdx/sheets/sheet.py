@@ -99,11 +99,7 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
     """Read the columns whose folded names are `wanted`, without the rows that are empty."""
     places = [place for place, name in enumerate(header.names) if wanted(fold(name))]
     names = [header.names[place] for place in places]
-    folded = [fold(name) for name in names]
-    for name, key in zip(names, folded, strict=True):
-        if folded.count(key) > 1:
-            twin = names[folded.index(key, folded.index(key) + 1)]
-            raise InputError(f"{header.path} has two columns called {name} and {twin}. Rename one.")
+    refuse_twins(header.path, names)
     columns, skipped = _parse(header, places)
     keep = ~(_all_cells(columns, lambda _: "") | _all_cells(columns, lambda cells: cells.name))
     refuse_stray_quotes(header, len(keep) + len(skipped))
@@ -111,8 +107,16 @@ def read_sheet(header: Header, wanted: Callable[[str], bool]) -> Sheet:
         raise NoRowsError(f"{header.path} has no rows under its header.")
     lines = np.arange(len(keep) + len(skipped)) + header.line + 1
     lines = np.setdiff1d(lines, skipped, assume_unique=True)
-    sheet = Sheet(header.path, dict(zip(folded, columns, strict=True)), lines, header.separator)
+    sheet = Sheet(header.path, {fold(one.name): one for one in columns}, lines, header.separator)
     return sheet if keep.all() else sheet.take(keep)
+
+
+def refuse_twins(path: TableFile, names: list[str]) -> None:
+    folded = [fold(name) for name in names]
+    for name, key in zip(names, folded, strict=True):
+        if folded.count(key) > 1:
+            twin = names[folded.index(key, folded.index(key) + 1)]
+            raise InputError(f"{path} has two columns called {name} and {twin}. Rename one.")
 
 
 def _all_cells(columns: list[Cells], text_of: Callable[[Cells], str]) -> NDArray[np.bool_]:

@@ -1,9 +1,17 @@
 """Tables that people open in a spreadsheet, where no cell may turn into a formula."""
 
+import codecs
 import csv
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import TYPE_CHECKING
+
+import pyarrow as pa
+import pyarrow.csv
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 _FORMULA = re.compile(r"'*\s*[=+@-]")
 
@@ -14,6 +22,14 @@ def write_list(path: Path, columns: Sequence[str], rows: Iterable[Sequence[objec
         writer = csv.writer(file, delimiter="\t", lineterminator="\n")
         writer.writerow(columns)
         writer.writerows([_as_text(cell) for cell in row] for row in rows)
+
+
+def write_csv(table: "pd.DataFrame", path: Path) -> None:
+    texts = table.select_dtypes("str").items()
+    safe = table.assign(**{str(name): one.map(_as_text).astype("str") for name, one in texts})
+    with path.open("wb") as file:
+        file.write(codecs.BOM_UTF8)  # Without it, Excel takes the text for a local code page.
+        pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False), file)
 
 
 def as_written(text: str) -> str:
