@@ -1,9 +1,9 @@
-"""Time one scan's whole job, start-up included, against deepbet and FLIRT as commands.
+"""Time raw heads to embeddings through `demdx run`, against deepbet, FLIRT and MONAI as commands.
 
-    python benchmarks/preparation.py [HEAD.nii.gz]
+    python benchmarks/preparation.py [HEAD.nii.gz ...]
 
-FLIRT counts as 5.4 times `niimath -allineate`. The head is resampled to 1 mm in a field of view of
-176 x 256 x 256 mm first; without one, an invented head is used.
+FLIRT counts as 5.4 times `niimath -allineate`, and the peers run on the first head only. Heads are
+resampled to 1 mm in a field of view of 176 x 256 x 256 mm first; without any, ten are invented.
 """
 
 # ruff: noqa: E402
@@ -11,7 +11,6 @@ from measure import compare, cpu_seconds, use_one_core
 
 use_one_core()
 
-import json
 import subprocess
 import sys
 import tempfile
@@ -19,48 +18,67 @@ from contextlib import chdir
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 from registration import niimath
 
-from demdx.mri.files import ScanFiles, scan_id
+from demdx import layout
 from demdx.mri.load import load_scan, save_nifti
-from demdx.mri.status import read_json
 from demdx.mri.volume import matrix, move, resample
-from demdx.reruns.receipts import Call, Receipt
 from demdx.simulate.heads import write_head
 
 FLIRT_OVER_NIIMATH = 5.4
 SHAPE = (176, 256, 256)
-HEAD, BRAIN = Path("head.nii.gz"), Path("brain.nii.gz")
+BIN = Path(sys.executable).parent
+CONFIG = "cohorts: {heads: {scans: scans.tsv}}\nmri: {weights: untrained}\ndevice: cpu\n"
+MONAI = """
+import sys, nibabel, torch
+from monai.networks.nets import SwinUNETR
+image = torch.from_numpy(nibabel.load(sys.argv[1]).get_fdata(dtype="f"))[None, None]
+with torch.inference_mode():
+    encoder = SwinUNETR(1, 1, feature_size=48).swinViT.eval()
+    torch.save(encoder(torch.nn.functional.interpolate(image, (128,) * 3))[-1], "embedding.pt")
+"""
 
 
-def write_1mm(source: Path) -> None:
+def write_1mm(source: Path, out: Path) -> None:
     head = load_scan(source).head
     centre = move(head.affine, np.array(head.data.shape) / 2)
     head = resample(head, np.eye(4), SHAPE, matrix(np.eye(3), centre - np.array(SHAPE) / 2))
-    save_nifti(HEAD, (head.data / head.data.max() * 4000).astype(np.int16), head.affine, "scanner")
+    save_nifti(out, (head.data / head.data.max() * 4000).astype(np.int16), head.affine, "scanner")
 
 
-def run(*command: object) -> None:
-    subprocess.run([str(word) for word in command], check=True, capture_output=True)
+def seconds(*command: object) -> float:
+    words = [str(word) for word in command]
+    return cpu_seconds(lambda: subprocess.run(words, check=True, capture_output=True), repeats=1)
 
 
-def main(source: Path | None) -> None:
-    if not source:
-        write_head(source := Path("invented.nii"), 0, {"ventricles": 0.5})
-    write_1mm(source)
-    files = ScanFiles(scan_id("x", "1", "head", "T1w"))
-    given = {"source": str(HEAD)}, {"scan": files.scan}, None, [str(HEAD)], [str(files.status)]
-    call = json.dumps(vars(Call("demdx.mri.prepare:prepare_scan", "", *given)))
-    ours = cpu_seconds(lambda: run(sys.executable, "-m", "demdx.step", "log", call, 1, 2500, 15))
-    assert read_json(files.status)["status"] == "ok"
-    deepbet = Path(sys.executable).with_name("deepbet-cli")
-    strip = cpu_seconds(lambda: run(deepbet, "-i", HEAD, "-o", BRAIN))
-    register = FLIRT_OVER_NIIMATH * cpu_seconds(lambda: niimath(BRAIN, Path("moved.nii")))
-    compare("A raw head", ours, f"deepbet ({strip:.1f} s) and FLIRT", strip + register)
-    print(f"Peak memory: {Receipt.read(str(files.status)).memory_mb} MB")
+def main(sources: list[Path]) -> None:
+    if not sources:
+        sources = [Path(f"invented{seed}.nii") for seed in range(10)]
+        for seed, path in enumerate(sources):
+            write_head(path, seed, {"ventricles": 0.5})
+    heads = [Path(f"{number}.nii.gz") for number in range(len(sources))]
+    for source, head in zip(sources, heads, strict=True):
+        write_1mm(source, head)
+    listed = pd.DataFrame({"path": heads, "sequence": "T1w"}).rename_axis("participant_id")
+    listed.to_csv("scans.tsv", sep="\t")
+    seconds(BIN / "demdx", "init", ".")
+    Path("config/config.yaml").write_text(CONFIG)
+
+    prepared = seconds(BIN / "demdx", "run", "preprocess", "--cores=1") / len(heads)
+    embedded = seconds(BIN / "demdx", "run", "embed", "--cores=1") / len(heads)
+    assert (pd.read_parquet(layout.QC)["status"] == "ok").all()
+    strip = seconds(BIN / "deepbet-cli", "-i", heads[0], "-o", "brain.nii.gz")
+    moved = cpu_seconds(lambda: niimath(Path("brain.nii.gz"), Path("moved.nii")))
+    before = strip + FLIRT_OVER_NIIMATH * moved
+    monai = seconds(sys.executable, "-c", MONAI, "moved.nii")
+    compare("A raw head to its image", prepared, f"deepbet ({strip:.1f} s) and FLIRT", before)
+    compare(
+        "To its embedding", prepared + embedded, f"those and MONAI ({monai:.1f} s)", before + monai
+    )
 
 
 if __name__ == "__main__":
-    given_head = Path(sys.argv[1]).resolve() if sys.argv[1:] else None
+    given = [Path(name).resolve() for name in sys.argv[1:]]
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
-        main(given_head)
+        main(given)
