@@ -1,0 +1,159 @@
+"""The method: which diagnoses it tells apart, its probabilities, and its files."""
+
+import itertools
+import logging
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import BaseModel
+from scipy.special import expit
+
+from demdx.errors import InputError
+from demdx.models.interface import FitOptions, People
+from demdx.models.svm.adjustment import AXES, Covariates, Floats, interpolate
+from demdx.models.svm.kernels import Grid
+from demdx.models.svm.learning import learn
+from demdx.models.svm.pairs import couple
+from demdx.models.svm.settings import SvmSettings
+from demdx.morphometry.inputs import INTRACRANIAL
+from demdx.mri.files import ScanFiles
+from demdx.mri.load import save_nifti
+from demdx.mri.status import read_json
+from demdx.mri.volume import Voxels
+from demdx.tables.task import Task
+
+log = logging.getLogger(__name__)
+
+
+class Description(BaseModel, frozen=True):
+    """All of a saved model but its weight maps and corrections."""
+
+    format_version: Literal[1] = 1
+    method: Literal["svm"] = "svm"
+    task: Task
+    diagnoses: list[str]
+    left_out: list[str]  # Diagnoses that had too few people.
+    covariates: Covariates
+    costs: list[float]
+
+    @property
+    def pairs(self) -> dict[str, tuple[str, str]]:
+        """By name. A pair's score is the probability of the diagnosis that is named first."""
+        return {f"{b}_vs_{a}": (a, b) for a, b in itertools.combinations(self.diagnoses, 2)}
+
+
+@dataclass(frozen=True)
+class Svm:
+    description: Description
+    grid: Grid
+    weights: Voxels  # pairs x voxels
+    corrections: Floats
+    _read: dict[tuple[ScanFiles, int], Floats] = field(default_factory=dict)
+
+    @classmethod
+    def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
+        scanned = train.take(train.present()[:, -1])
+        named, diagnoses, left_out = _diagnose(scanned, options)
+        people = scanned.take(chosen := named.isin(diagnoses).to_numpy())
+        sizes = [np.mean([_head_size(scan) for scan in own]) for own in people.scans]
+        covariates = Covariates.learn(table := _covariates(people, sizes))
+        grid, pairs = Grid.of(people.scans[0][0].grey_matter), itertools.combinations(diagnoses, 2)
+        truth, places = named[chosen].to_numpy(str), covariates.place(table)
+        learnt = learn(grid, people.scans, places, truth, list(pairs), options.seed)
+        description = Description(
+            task=train.task,
+            diagnoses=diagnoses,
+            left_out=left_out,
+            covariates=covariates,
+            costs=learnt.costs,
+        )
+        return cls(description, grid, learnt.weights, learnt.corrections)
+
+    def predict(self, people: People) -> pd.DataFrame:
+        about, rows = self.description, np.flatnonzero(people.present()[:, -1])
+        scanned = people.take(rows)
+        summed = {own: self._summarize(own) for own in set(map(tuple, scanned.scans))}
+        found = np.reshape(
+            [summed[tuple(own)] for own in scanned.scans], (-1, len(about.pairs) + 1)
+        )
+        places = about.covariates.place(_covariates(scanned, found[:, -1].tolist()))
+        paired = expit(found[:, :-1] - interpolate(self.corrections, places))
+        chances = pd.DataFrame(couple(paired, len(about.diagnoses)), rows, about.diagnoses)
+        if causes := [name for name in about.diagnoses if name in about.task.causes]:
+            chances[about.task.stages[-1]] = chances[causes].sum(axis=1).clip(upper=1)
+        scores = pd.DataFrame(paired, rows, list(about.pairs)).add_prefix("score_")
+        return chances.filter(about.task.labels).join(scores).reindex(range(len(people)))
+
+    def used_inputs(self) -> list[str]:
+        return [name for name in self.description.covariates.scales if name != INTRACRANIAL]
+
+    def save(self, folder: Path) -> None:
+        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        np.save(folder / "corrections.npy", self.corrections)
+        self.save_weights(folder)
+
+    def save_weights(self, folder: Path) -> None:
+        for pair, weights in zip(self.description.pairs, self.weights, strict=True):
+            image = self.grid.volume(weights)
+            save_nifti(weights_path(folder, pair), image.data, image.affine, "mni")
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        about = Description.model_validate_json((folder / "model.json").read_bytes())
+        paths = [weights_path(folder, pair) for pair in about.pairs]
+        grid = Grid.of(paths[0])
+        weights = np.stack([grid.read(path) for path in paths])
+        return cls(about, grid, weights, np.load(folder / "corrections.npy"))
+
+    def _summarize(self, scans: Sequence[ScanFiles]) -> Floats:
+        """Return a person's map times each pair's weights, and last their head size."""
+        keys = [(scan, scan.grey_matter.stat().st_mtime_ns) for scan in scans]
+        for key in set(keys).difference(self._read):
+            products = self.weights @ self.grid.grey_matter(key[:1]).astype(float)
+            self._read[key] = np.append(products, _head_size(key[0]))
+        return np.asarray(np.mean([self._read[key] for key in keys], axis=0))
+
+
+def weights_path(folder: Path, pair: str) -> Path:
+    return folder / f"weights_{pair}.nii.gz"
+
+
+def diagnosis_of(people: People, diagnoses: Sequence[str]) -> "pd.Series[str]":
+    """Name each person's primary diagnosis, or the last stage where that is one of `diagnoses`."""
+    last = people.task.stages[-1]
+    return people.primary.mask((people.labels[last] == 1) & (last in diagnoses), last)
+
+
+def _diagnose(people: People, options: FitOptions) -> tuple["pd.Series[str]", list[str], list[str]]:
+    """Return each person's diagnosis, those that enough people have, and the others.
+
+    If no cause has enough people, dementia of any cause is one diagnosis.
+    """
+    task, settings = people.task, SvmSettings(**options.settings)
+    wanted = [task.stages[0], *(name for name in task.causes if name in settings.causes)]
+    if not any((people.primary == name).sum() >= settings.fewest for name in wanted[1:]):
+        wanted.append(task.stages[-1])
+    named = diagnosis_of(people, wanted)
+    kept = [name for name in wanted if (named == name).sum() >= settings.fewest]
+    left_out = [name for name in wanted if name not in kept]
+    few = f"fewer than {settings.fewest} training people with a measured T1 scan"
+    if len(kept) < 2:
+        raise InputError(
+            f"{options.name}: svm needs two diagnoses, but {', '.join(left_out)} have {few}."
+            " Add scans, or lower `svm.fewest`."
+        )
+    if left_out:
+        log.warning("%s leaves out %s, with %s.", options.name, ", ".join(left_out), few)
+    return named, kept, left_out
+
+
+def _head_size(scan: ScanFiles) -> float:
+    return float(read_json(scan.measured)["values"][INTRACRANIAL])
+
+
+def _covariates(people: People, head_sizes: Sequence[float]) -> pd.DataFrame:
+    return people.table.reindex(columns=list(AXES)).assign(**{INTRACRANIAL: head_sizes})
