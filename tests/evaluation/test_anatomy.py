@@ -86,7 +86,7 @@ def test_a_crash_costs_one_scan_unless_most_crash(stage):
         return [len(some) for some in Folds.read(MAIN, stage).people.scans[:3]]
 
     assert usable("ok", "failed", "ok") == [1, 0, 1]
-    with pytest.raises(InputError, match="2 of the 3 scans could not be .*Crashed"):
+    with pytest.raises(InputError, match=r"2 of the 3 scans could not be .*Crashed"):
         usable("failed", "failed", "ok")
 
 
@@ -114,7 +114,8 @@ def test_the_report_finds_planted_atrophy_and_leaves_out_small_groups():
     assert found[~planted].sum() < 0.2 * found.sum()
     page = section(Results("main", study, study), simulated=True)
     assert "28 people against 28 controls" in page
-    assert page.count("<img") == 2
+    assert "Dementia (DE): 14 people" in page
+    assert page.count("<img") == 4
     z = pd.read_parquet(MAIN.anatomy / "deviations.parquet").set_index("diagnosis")["z"]
     assert z["AD"] < -2
     assert abs(z["NC"]) < 0.5

@@ -24,7 +24,8 @@ def compare_anatomy(folder: Path, from_scans: bool, minimum: int) -> None:
     percentiles = norms.percentiles(table)
     named = table[["cohort", "participant_id"]]
     write_table(named.join(percentiles), files.anatomy / "percentiles.parquet")
-    groups = table["primary_diagnosis"].where(table["fold"].notna())
+    unexplained = table["primary_diagnosis"].isna() & (table["label_DE"] == 1)
+    groups = table["primary_diagnosis"].mask(unexplained, "DE").where(table["fold"].notna())
     rows = [
         (one.variable.name, one.variable.label or one.variable.name, group, z.mean())
         for group, some in as_z(percentiles).groupby(groups)

@@ -22,10 +22,11 @@ def gather_measurements() -> None:
     outcomes = [read_json(path) for path in statuses.values()]
     names = [variable.name for variable in variables()]
     checksums = [read_json(ScanFiles(scan).status)["checksum"] for scan in statuses]
+    quality = pd.DataFrame([one["measures"] for one in outcomes], dtype=float)
     parts = [
         outcome_table(scans, outcomes),
         pd.Series(checksums, name="checksum", dtype="str"),
-        pd.DataFrame([one["measures"] for one in outcomes], dtype=float),
+        quality.drop(columns=names, errors="ignore"),
         pd.DataFrame([one.get("values", {}) for one in outcomes], columns=names, dtype=float),
     ]
     table = pd.concat(parts, axis=1)

@@ -23,7 +23,8 @@ def brain_map(source: Source, limit: float, caption: str, outlined: Path | None 
     """Draw a signed map, in full colour at `limit` either way, with a line around `outlined`."""
     template = _slices(template_path())
     values = np.nan_to_num(_slices(source) / limit).clip(-1, 1)[..., None]
-    grey = np.where(template > 0, 70 + 170 * template / template.max(), 255)[..., None]
+    brain = ndimage.binary_fill_holes(template > 0)
+    grey = np.where(brain, 70 + 170 * template / template.max(), 255)[..., None]
     weight = 0.9 * np.abs(values)
     picture = grey * (1 - weight) + np.where(values < 0, BELOW, ABOVE) * weight
     if outlined:
