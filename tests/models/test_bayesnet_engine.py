@@ -11,8 +11,8 @@ from demdx.errors import InputError
 from demdx.models.bayesnet import inference
 from demdx.models.bayesnet.findings import read_findings
 from demdx.models.bayesnet.inference import Factor, Findings, Inference
-from demdx.models.bayesnet.learning import learn
-from demdx.models.bayesnet.network import BUILT_IN, read_network
+from demdx.models.bayesnet.learning import learn_network, maximize, smoothed
+from demdx.models.bayesnet.network import BUILT_IN, Network, read_network
 from demdx.models.bayesnet.whatif import next_tests, posteriors
 from demdx.settings import load_study
 
@@ -80,19 +80,23 @@ def test_learning_recovers_a_known_network_with_two_fifths_missing(monkeypatch):
     findings = draw_findings(truth, 60_000, 0.4, seed=2)
     # Whether `c` is missing depends on `f`, which would mislead counting only complete rows.
     findings.allowed["c"][:, ~findings.allowed["f"][0] & (np.arange(60_000) % 3 > 0)] = True
-    learnt, people = learn(flat, findings, smoothing=2)
-    for name, table in truth.items():
-        error = abs(learnt[name].values - table.values).max(axis=-1)
-        assert (error < 4 / np.sqrt(people[name])).all(), name
-        assert error.max() < 0.04
+    for name, counts in maximize(flat, findings, smoothing=2).items():
+        error = abs(smoothed(counts, flat[name].values, 2) - truth[name].values).max(axis=-1)
+        assert (error < np.minimum(0.04, 4 / np.sqrt(counts.sum(axis=-1)))).all(), name
 
 
-def test_smoothing_is_imaginary_people_spread_as_in_the_file():
-    start = {"a": Factor(("a",), np.array([0.75, 0.25, 0]))}
-    seen = np.array([[1, 0, 0, 1], [0, 1, 1, 1], [0, 0, 0, 1]], bool)
-    learnt, people = learn(start, Findings(4, {"a": seen}), smoothing=4)
-    np.testing.assert_allclose(learnt["a"].values, [(1 + 3) / 7, (2 + 1) / 7, 0])
-    assert people["a"] == pytest.approx(3)
+def test_rows_are_smoothed_and_small_ones_share_a_rule():
+    states = {"x": "null", "y": "null", "z": "null"}
+    a = {"title": "A", "role": "risk", "states": states, "table": [{"p": [0.5, 0.25, 0.25]}]}
+    rules = [{"when": {"a": "z"}, "p": [0.5, 0.5, 0], "by": "paper"}, {"p": [0.75, 0.25, 0]}]
+    b = a | {"parents": {"a": "ours"}, "table": rules, "labels": {"DE": "y"}}
+    network = Network.checked({"question": "b", "nodes": {"a": a, "b": b}}, "")
+    seen = {"a": "xxxxxyyzz", "b": "xyyyyxyy?"}
+    allowed = {k: np.array([[c in (s, "?") for c in v] for s in states]) for k, v in seen.items()}
+    rows = learn_network(network, Findings(9, allowed), smoothing=4, fewest=3).rules("b", "study")
+    assert [row.by for row in rows] == ["learnt", "learnt", "paper"]
+    expected = [[(1 + 3) / 9, (4 + 1) / 9, 0], [(2 + 3) / 11, (5 + 1) / 11, 0], [0.5, 0.5, 0]]
+    np.testing.assert_allclose([row.p for row in rows], expected, atol=1e-6)
 
 
 def test_the_population_gives_the_papers_figures():

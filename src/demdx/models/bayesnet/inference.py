@@ -88,12 +88,18 @@ def with_ancestors(tables: Tables, names: Collection[str]) -> Tables:
 @dataclass(frozen=True)
 class Posterior:
     log_likelihood: Floats  # Of each person's findings.
-    buckets: dict[str, Factor]  # The joint posterior of each clique.
+    buckets: dict[str, Factor]  # In the order of elimination: the product of what reached each.
+    sums: dict[str, Floats]  # Of each bucket over its own node, until the bucket is completed.
 
     def of(self, scope: Scope) -> Floats:
         """Return the joint posterior of a node, of a table's scope, or of `Inference.together`."""
-        first = next(name for name in self.buckets if name in scope)
-        return self.buckets[first].over(scope)
+        name = next(name for name in self.buckets if name in scope)
+        if name in self.sums:  # Bring in the findings that were eliminated later, when first asked.
+            bucket = self.buckets[name]
+            later = self.of(bucket.scope[1:]) if bucket.scope[1:] else 1.0
+            share = later / np.maximum(self.sums.pop(name), np.finfo(float).tiny)
+            self.buckets[name] = Factor(bucket.scope, bucket.values * share)
+        return self.buckets[name].over(scope)
 
 
 class Inference:
@@ -110,46 +116,47 @@ class Inference:
         return (findings.take(slice(n, n + size)) for n in range(0, findings.people or 1, size))
 
     def posterior(self, findings: Findings) -> Posterior:
-        log_likelihood, products, sums = self._eliminate(findings)
-        if (impossible := np.isneginf(log_likelihood)).any():
+        posterior = self._eliminate(findings)
+        if (impossible := np.isneginf(posterior.log_likelihood)).any():
             person = int(impossible.argmax())
             raise ImpossibleFindingsError(self._conflict(findings.take(slice(person, person + 1))))
-        beliefs: dict[str, Factor] = {}
-        for name, scope in reversed(self.cliques.items()):
-            rest = beliefs[scope[1]].over(scope[1:]) if scope[1:] else 1.0
-            share = rest / np.maximum(sums[name], np.finfo(float).tiny)
-            beliefs[name] = Factor(scope, products.pop(name) * share)
-        return Posterior(log_likelihood, dict(reversed(beliefs.items())))
+        return posterior
 
-    def _eliminate(self, findings: Findings) -> tuple[Floats, dict[str, Floats], dict[str, Floats]]:
-        """Return the log-likelihoods, and each bucket's product with its sum over the node."""
+    def _eliminate(self, findings: Findings) -> Posterior:
         waiting: dict[str, list[Factor]] = {name: [] for name in self.cliques}
         for table in self.tables.values():
             first = next(name for name in self.cliques if name in table.scope)
             waiting[first].append(Factor(table.scope, table.values[..., None]))
         for name, allowed in findings.allowed.items():
             waiting[name].append(Factor((name,), allowed.astype(float)))
-        log_likelihood, products, sums = np.zeros(findings.people), {}, {}
+        log_likelihood, buckets, sums = np.zeros(findings.people), {}, {}
         for name, scope in self.cliques.items():
             product = _multiply([factor.spread(scope) for factor in waiting.pop(name)])
-            products[name] = np.broadcast_to(product, [*self.shapes[name], findings.people])
-            sums[name] = products[name].sum(axis=0)
+            product = np.broadcast_to(product, [*self.shapes[name], findings.people])
+            buckets[name], sums[name] = Factor(scope, product), product.sum(axis=0)
             # Scaling each message keeps a product of many findings from underflowing.
             peak = sums[name].max(axis=tuple(range(len(scope) - 1)))
             with np.errstate(divide="ignore"):
                 log_likelihood += np.log(peak)
             if scope[1:]:
                 waiting[scope[1]].append(Factor(scope[1:], sums[name] / np.where(peak, peak, 1)))
-        return log_likelihood, products, sums
+        return Posterior(log_likelihood, buckets, sums)
 
     def _conflict(self, person: Findings) -> list[str]:
         """Drop every finding without which the rest are still impossible."""
         allowed = person.allowed
         for name in person.allowed:
             fewer = {other: states for other, states in allowed.items() if other != name}
-            if np.isneginf(self._eliminate(Findings(1, fewer))[0]).all():
+            if np.isneginf(self._eliminate(Findings(1, fewer)).log_likelihood).all():
                 allowed = fewer
         return list(allowed)
+
+
+def joint_posterior(tables: Tables, asked: Scope, findings: Findings) -> Floats:
+    """Return an axis for each of `asked`, and a last one for people."""
+    inference = Inference(with_ancestors(tables, [*asked, *findings.allowed]), asked)
+    parts = [inference.posterior(batch).of(asked) for batch in inference.batches(findings)]
+    return np.concatenate(parts, axis=-1)
 
 
 def _multiply(arrays: Sequence[Floats]) -> Floats:

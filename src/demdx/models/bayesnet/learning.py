@@ -10,26 +10,51 @@ from demdx.models.bayesnet.inference import (
     Tables,
     with_ancestors,
 )
+from demdx.models.bayesnet.network import Network, Rule
 
 MOST_ROUNDS = 100
 TOLERANCE = 1e-5  # In a person's mean log-likelihood, from one round to the next.
 
 
-def learn(start: Tables, findings: Findings, smoothing: float) -> tuple[Tables, dict[str, Floats]]:
-    """Return the tables of the nodes that have findings, and the people expected in each row.
+def learn_network(network: Network, findings: Findings, smoothing: float, fewest: int) -> Network:
+    """Rewrite the table of each node that has findings, so that no number tells of a few people.
 
-    Each row begins with `smoothing` imaginary people, spread as in `start`, so a zero stays zero.
+    A row with `fewest` people gets a rule of its own. The others share the file's rule, which is
+    learnt from all of its rows together if they have that many.
     """
+
+    def learnt(rule: Rule, when: dict[str, str], seen: Floats) -> list[Rule]:
+        chances = [float(f"{p:.6g}") for p in smoothed(seen, np.array(rule.p), smoothing)]
+        return [Rule(when=when, p=chances, by="learnt")] if seen.sum().round() >= fewest else []
+
+    nodes = dict(network.nodes)
+    for name, counts in maximize(network.tables("study"), findings, smoothing).items():
+        rules, seen = network.rules(name, "study"), counts.reshape(-1, network.sizes[name])
+        rows = zip(rules, network.rows(name), seen, strict=True)
+        table = [new for old, when, n in rows if when != old.when for new in learnt(old, when, n)]
+        for rule in nodes[name].table:
+            table += learnt(rule, rule.when, seen[[one is rule for one in rules]].sum(0)) or [rule]
+        nodes[name] = nodes[name].model_copy(update={"table": table})
+    return network.model_copy(update={"nodes": nodes})
+
+
+def maximize(start: Tables, findings: Findings, smoothing: float) -> dict[str, Floats]:
+    """Return the people expected in each cell at convergence, for the nodes that have findings."""
     tables, before = dict(with_ancestors(start, findings.allowed)), -np.inf
     for _ in range(MOST_ROUNDS):
         counts, log_likelihood = _expected_counts(tables, findings)
-        for name, seen in counts.items():
-            smoothed = seen + smoothing * start[name].values
-            tables[name] = Factor(start[name].scope, smoothed / smoothed.sum(-1, keepdims=True))
         if abs(log_likelihood - before) < TOLERANCE * findings.people:
             break
         before = log_likelihood
-    return {name: tables[name] for name in counts}, {n: c.sum(-1) for n, c in counts.items()}
+        for name, seen in counts.items():
+            tables[name] = Factor(start[name].scope, smoothed(seen, start[name].values, smoothing))
+    return counts
+
+
+def smoothed(counts: Floats, start: Floats, smoothing: float) -> Floats:
+    """Add `smoothing` imaginary people to each row, spread as in `start`: a zero stays zero."""
+    total = counts + smoothing * start
+    return np.asarray(total / total.sum(axis=-1, keepdims=True))
 
 
 def _expected_counts(tables: Tables, findings: Findings) -> tuple[dict[str, Floats], float]:

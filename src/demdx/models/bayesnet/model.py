@@ -11,15 +11,8 @@ import pandas as pd
 from demdx.errors import InputError
 from demdx.models.bayesnet.export import as_bif
 from demdx.models.bayesnet.findings import everything_known, read_findings
-from demdx.models.bayesnet.inference import (
-    Findings,
-    Floats,
-    Inference,
-    Scope,
-    Tables,
-    with_ancestors,
-)
-from demdx.models.bayesnet.learning import learn
+from demdx.models.bayesnet.inference import Floats, Tables, joint_posterior
+from demdx.models.bayesnet.learning import learn_network
 from demdx.models.bayesnet.network import (
     PRIORS,
     Network,
@@ -54,7 +47,7 @@ class Bayesnet:
         if obstacle := _obstacle(network, train, known):
             raise InputError(f"{options.name}: {obstacle}")
         findings = read_findings(network.nodes, known)
-        learnt = network.with_learnt(*learn(network.tables("study"), findings, settings.smoothing))
+        learnt = learn_network(network, findings, settings.smoothing, settings.fewest_people)
         labels, stages = _covered(network, train), train.possible_stages()
         return cls(learnt, Description(prior=settings.prior, labels=labels, stages=stages))
 
@@ -69,7 +62,8 @@ class Bayesnet:
         network, about = self.network, self.description
         scores = {name: node.score for name, node in network.nodes.items() if node.score}
         asked = tuple(dict.fromkeys([*(name for name, _ in network.labels.values()), *scores]))
-        joint = self._joint(asked, read_findings(network.scored, people.table))
+        findings = read_findings(network.scored, people.table)
+        joint = joint_posterior(self.tables[about.prior], asked, findings)
 
         def chance(states: dict[str, str]) -> Floats:
             places = {name: network.nodes[name].place(state) for name, state in states.items()}
@@ -80,12 +74,6 @@ class Bayesnet:
         columns = {k: chance(v) / np.where(total, total, 1) for k, v in about.labels.items()}
         columns |= {f"score_{name}": chance({name: state}) for name, state in scores.items()}
         return pd.DataFrame(columns).clip(upper=1)
-
-    def _joint(self, asked: Scope, findings: Findings) -> Floats:
-        tables = with_ancestors(self.tables[self.description.prior], [*asked, *findings.allowed])
-        inference = Inference(tables, asked)
-        parts = [inference.posterior(batch).of(asked) for batch in inference.batches(findings)]
-        return np.concatenate(parts, axis=-1)
 
     def save(self, folder: Path) -> None:
         write_network(self.network, folder / NETWORK)

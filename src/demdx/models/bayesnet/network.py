@@ -13,7 +13,7 @@ import yaml
 from pydantic import BeforeValidator, Field, model_validator
 
 from demdx.errors import InputError
-from demdx.models.bayesnet.inference import Factor, Floats, Tables, cliques
+from demdx.models.bayesnet.inference import Factor, Tables, cliques
 from demdx.tables.dictionary import definitions
 from demdx.tables.formula import names_in
 from demdx.tables.sources import Formula
@@ -23,7 +23,6 @@ from demdx.validation import Strict, read_yaml, suggest
 BUILT_IN = Path(__file__).with_name("network.yaml")
 LARGEST = 20_000_000  # bytes, with room for every row to be learnt
 MOST_ROWS, MOST_CELLS = 5_000, 1_000_000  # Of a node's table, and of a table in inference.
-FEWEST_PEOPLE = 0.5  # A row in which fewer are expected keeps the file's numbers.
 
 Prior = Literal["study", "population"]
 PRIORS: tuple[Prior, ...] = ("study", "population")
@@ -122,18 +121,6 @@ class Network(Strict):
             rows /= rows.sum(axis=1, keepdims=True)
             tables[name] = Factor(scope, rows.reshape([self.sizes[one] for one in scope]))
         return tables
-
-    def with_learnt(self, tables: Tables, people: dict[str, Floats]) -> Self:
-        """Put the rows that were learnt from enough `people` before each node's own rules."""
-        nodes = dict(self.nodes)
-        for name, table in tables.items():
-            rows = zip(self.rows(name), table.values.reshape(-1, self.sizes[name]), strict=True)
-            learnt = [
-                Rule(when=when, p=[float(f"{p:.6g}") for p in chances], by="learnt")
-                for when, chances in itertools.compress(rows, people[name].ravel() >= FEWEST_PEOPLE)
-            ]
-            nodes[name] = nodes[name].model_copy(update={"table": learnt + nodes[name].table})
-        return self.model_copy(update={"nodes": nodes})
 
     def _faults(self) -> Iterator[str]:
         """Each check may assume that those before it found nothing."""

@@ -114,6 +114,8 @@ nodes:
       - {when: {age: 85 and over}, p: [0.3987, 0.6013], by: ours}
   other_dementia:
     # Any other lasting cause, at either stage. One that is not recorded counts as absent.
+    # People come to a clinic because something is wrong, so there the conditions are not
+    # independent. In the population they are, as in the paper.
     title: Other dementia
     role: condition
     value: first(any(label_LBD, label_VD, label_PRD, label_FTD, label_TBI, label_ODE,
@@ -123,9 +125,10 @@ nodes:
     states: {no: null, yes: value}
     scored: no
     score: yes
-    parents: {over_65: paper}
+    parents: {over_65: paper, suspected_ad: ours}
     table:
-      - {p: [0.8, 0.2], by: ours}
+      - {when: {suspected_ad: yes}, p: [0.8, 0.2], by: ours}
+      - {p: [0.75, 0.25], by: ours}
     population:
       - {when: {over_65: no}, p: [0.99964, 0.00036], by: paper}
       # This gives the paper's 2.379% of everyone.
@@ -139,6 +142,7 @@ nodes:
     states: {no: null, yes: value}
     scored: no
     score: yes
+    parents: {suspected_ad: ours, other_dementia: ours}
     table:
       - {p: [0.9, 0.1], by: ours}
     population:

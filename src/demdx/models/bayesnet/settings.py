@@ -14,6 +14,7 @@ class BayesnetSettings(MethodSettings):
     network: Existing | None = None  # In place of the built-in file.
     prior: Prior = "study"
     smoothing: float = Field(2, gt=0, le=1e9)  # Imaginary people in each row of a table.
+    fewest_people: int = Field(11, ge=1)  # That a saved number may be learnt from.
 
     @field_validator("network")
     @classmethod
