@@ -1,0 +1,115 @@
+"""The tree of sources, groups and measures, and the paper's rules for each kind of measure."""
+
+import logging
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+from pydantic import BaseModel
+
+from demdx.models.dsi.curves import Marks, pairs_of
+from demdx.models.dsi.settings import Kind
+from demdx.tables.dictionary import Variable
+
+log = logging.getLogger(__name__)
+
+SOURCES = {
+    "Tests": ("tests",),
+    "CSF": ("csf",),
+    "Visual ratings": ("ratings",),
+    "MRI measurements": ("structure", "lesions"),
+    "Other findings": ("other",),
+}
+# The groups and variables that are known to be of each kind.
+KNOWN: dict[Kind, str] = {
+    "tests": "tests neuropsychology cognition gds npiq npiq_presence faq cdr totals",
+    "csf": "csf AMYLCSF CSFTAU",
+    "ratings": "ratings visual_ratings HIPPATR MRFTLD CVDIMAG CVDIMAG1 CVDIMAG2 CVDIMAG3 CVDIMAG4",
+    "structure": "measurements volumes thickness",
+}
+LESION = re.compile("wmh|lesion|hypointens|hyperintens|infarct|lacun", re.IGNORECASE)
+GROUP_TITLES = {
+    "csf": "CSF",
+    "cdr": "Clinical Dementia Rating",
+    "faq": "Daily activities (FAQ)",
+    "gds": "Depression (GDS)",
+    "npiq": "Behaviour (NPI-Q)",
+    "updrs": "Parkinsonism (UPDRS)",
+}
+
+
+class Node(BaseModel, frozen=True):
+    """A measure, or a group whose index is a feature of its parent."""
+
+    name: str
+    title: str
+    kind: Kind = "other"  # A measure's.
+    category: bool = False
+    paired: bool = False  # Whether it has a value for each pair of diagnoses, as groups do.
+    children: list["Node"] = []
+
+    def walk(self) -> Iterator["Node"]:
+        """Yield children before their parents."""
+        for child in self.children:
+            yield from child.walk()
+        yield self
+
+    def width(self, pairs: int) -> int:
+        return pairs if self.paired else 1
+
+    def allowed(self, diagnoses: Sequence[str]) -> Marks:
+        """Return values x pairs, by the paper's two rules.
+
+        A value that was made for one pair serves no other, and the brain's structure serves no
+        pair with vascular dementia.
+        """
+        vascular = (np.array(diagnoses)[pairs_of(len(diagnoses))] == "VD").any(axis=1)
+        own = np.eye(len(vascular), dtype=bool) if self.paired else np.ones((1, 1), bool)
+        return np.asarray(own & ~(vascular & (self.kind == "structure")))
+
+
+MAPS = [
+    Node(name="map/tbm", title="Shape of the brain (TBM)", kind="structure", paired=True),
+    Node(name="map/vbm", title="Pattern of grey matter (VBM)", kind="structure", paired=True),
+]
+
+
+def build_tree(variables: Sequence[Variable], chosen: dict[str, Kind], with_maps: bool) -> Node:
+    """The root's children are sources. A source that has a single group stands in for it."""
+    for name in sorted(set(chosen).difference(*({v.base_name, v.group} for v in variables))):
+        log.warning("`dsi.kinds` names '%s', which is no measure or group of this analysis", name)
+    measures = [(variable.group, _measure(variable, chosen)) for variable in variables]
+    sources = []
+    for source, kinds in SOURCES.items():
+        groups: dict[str, list[Node]] = {}
+        for group, measure in measures:
+            if measure.kind in kinds:
+                name = "lesions" if measure.kind == "lesions" else group
+                groups.setdefault(name, []).append(measure)
+        parts = [_group(f"{source}/{name}", _title(name), some) for name, some in groups.items()]
+        parts += [one for one in MAPS if with_maps and one.kind in kinds]
+        if parts:
+            sources.append(_group(source, source, parts if parts[1:] else parts[0].children))
+    return _group("all", "All measures", sources)
+
+
+def _measure(variable: Variable, chosen: dict[str, Kind]) -> Node:
+    name, group = variable.base_name, variable.group
+    known = {one: kind for kind, names in KNOWN.items() for one in names.split()}
+    kind = known.get(name) or known.get(group.lower(), "other")
+    if chosen.get(group, kind) == "structure" and LESION.search(name):
+        chosen = {name: "lesions"} | chosen
+    return Node(
+        name=variable.name,
+        title=variable.label or variable.name,
+        kind=chosen.get(name) or chosen.get(group, kind),
+        category=variable.kind == "category",
+    )
+
+
+def _group(name: str, title: str, children: list[Node]) -> Node:
+    return Node(name=f"group/{name}", title=title, paired=True, children=children)
+
+
+def _title(group: str) -> str:
+    return GROUP_TITLES.get(group) or group.replace("_", " ").capitalize()
