@@ -131,8 +131,8 @@ def test_the_kernels_are_dot_products_of_voxels_smoothed_maps_and_regional_means
 def test_the_regression_is_scikit_learns_and_follows_a_curve():
     random = np.random.default_rng(0)
     places = random.uniform(-2, 2, (80, 3))
-    curve = np.outer(places[:, 0] ** 2, random.normal(size=200))
-    noise = random.normal(size=(80, 200))
+    curve = np.outer(places[:, 0] ** 2, random.normal(size=5000))
+    noise = random.normal(size=(80, 5000))
     assert Process.likeliest(places, noise @ noise.T).curved <= 0.01
     process = Process.likeliest(places, (curve + noise) @ (curve + noise).T)
     residuals = process.remover(places, np.arange(60))
