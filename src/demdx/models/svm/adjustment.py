@@ -53,11 +53,12 @@ class Process:
     @classmethod
     def likeliest(cls, places: Floats, kernel: Floats) -> Self:
         """Maximize the marginal likelihood of all voxels, the noise's variance profiled out."""
+        freedom = len(places) - 1 - np.linalg.matrix_rank(places)  # What the linear part leaves.
 
         def loss(process: Self) -> float:
             factor = process._factor(places)
             unexplained = np.trace(linalg.cho_solve(factor, kernel))
-            return float(len(places) * np.log(unexplained) + 2 * np.log(factor[0].diagonal()).sum())
+            return float(freedom * np.log(unexplained) + 2 * np.log(factor[0].diagonal()).sum())
 
         return min((cls(curved, length) for curved in CURVED for length in LENGTHS), key=loss)
 
