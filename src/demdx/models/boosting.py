@@ -15,17 +15,48 @@ from demdx.models.per_label import examples, make_coherent
 from demdx.tables.task import Task
 
 PATIENCE = 50  # Trees without a better validation loss, after which no more are grown.
+GRADED_GROUPS = ("faq", "genetics", "updrs")  # Their categories run from none to most.
+
+
+class Columns(BaseModel, frozen=True):
+    """What the trees split on: each number, and whether a category is at each of its levels.
+
+    CatBoost's own categories would save a count of the labels at each level, however rare.
+    """
+
+    names: list[str]  # The variable of each column.
+    levels: list[float | None]
+
+    @classmethod
+    def learn(cls, train: People) -> Self:
+        names: list[str] = []
+        levels: list[float | None] = []
+        for variable in train.variables:
+            counts = train.table[variable.name].value_counts()
+            if variable.kind == "category" and variable.group not in GRADED_GROUPS:
+                shared = counts.index[counts > 1].tolist()
+                own = shared[:1] if len(counts) == 2 else shared
+            else:
+                own = [None] if len(counts) else []
+            names += [variable.name] * len(own)
+            levels += own
+        return cls(names=names, levels=levels)
+
+    def of(self, people: People) -> NDArray[np.float32]:
+        values = people.table.reindex(columns=self.names).to_numpy(np.float32)
+        levels = np.array(self.levels, np.float32)
+        return np.where(np.isnan(levels) | np.isnan(values), values, values == levels)
 
 
 class Description(BaseModel, frozen=True):
     """All of a saved model but its trees."""
 
-    format_version: Literal[1] = 1
+    format_version: Literal[2] = 2
     method: Literal["catboost"] = "catboost"
     task: Task
     covered_labels: list[str]
     possible_stages: list[str]
-    inputs: list[str]
+    columns: Columns
     shares: dict[str, float]  # The prediction for each label that there was nothing to learn for.
 
 
@@ -36,18 +67,19 @@ class CatBoost:
 
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
-        inputs, trees, shares = list(train.table.dropna(axis=1, how="all").columns), {}, {}
+        columns, trees, shares = Columns.learn(train), {}, {}
         for label in train.covered_labels():
             learn, check = (some.take(examples(some, label)) for some in (train, validation))
-            if learn.labels[label].nunique() == 2 and (learn.table.nunique() > 1).any():
-                trees[label] = _grow(learn, check, inputs, label, options.seed)
+            varied = (pd.DataFrame(columns.of(learn)).nunique() > 1).any()
+            if learn.labels[label].nunique() == 2 and varied:
+                trees[label] = _grow(learn, check, columns, label, options.seed)
             else:
                 shares[label] = learn.labels[label].mean()
         description = Description(
             task=train.task,
             covered_labels=train.covered_labels(),
             possible_stages=train.possible_stages(),
-            inputs=inputs,
+            columns=columns,
             shares=shares,
         )
         return cls(description, trees)
@@ -55,10 +87,23 @@ class CatBoost:
     def predict(self, people: People) -> pd.DataFrame:
         about = self.description
         chances = pd.DataFrame(about.shares, range(len(people)), about.covered_labels, float)
-        pool = Pool(_features(people, about.inputs), thread_count=1) if self.trees else None
+        pool = Pool(about.columns.of(people), thread_count=1) if self.trees else None
         for label, trees in self.trees.items():
             chances[label] = trees.predict_proba(pool, thread_count=1)[:, 1]
         return make_coherent(chances, about.task, about.possible_stages)
+
+    def tree_shap(self, people: People, label: str) -> pd.DataFrame:
+        """Share out the trees' log odds, less their mean, as people x variables.
+
+        The log odds of a cause are those given dementia. A label without trees has no columns.
+        """
+        if label not in self.trees:
+            return pd.DataFrame(index=people.table.index)
+        columns = self.description.columns
+        pool = Pool(columns.of(people), thread_count=1)
+        values = self.trees[label].get_feature_importance(pool, "ShapValues", thread_count=1)
+        by_column = pd.DataFrame(values[:, :-1].T, columns.names, people.table.index)
+        return by_column.groupby(level=0, sort=False).sum().T
 
     def save(self, folder: Path) -> None:
         (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
@@ -74,9 +119,9 @@ class CatBoost:
 
 
 def _grow(
-    train: People, validation: People, inputs: list[str], label: str, seed: int
+    train: People, validation: People, columns: Columns, label: str, seed: int
 ) -> CatBoostClassifier:
-    learn, check = ((_features(p, inputs), p.labels[label].to_numpy()) for p in (train, validation))
+    learn, check = ((columns.of(p), p.labels[label].to_numpy()) for p in (train, validation))
     trees = CatBoostClassifier(
         random_seed=seed, thread_count=1, logging_level="Silent", allow_writing_files=False
     )
@@ -86,7 +131,3 @@ def _grow(
     for key in set(notes.keys()) - {"params", "class_params"}:  # Times, and a random name.
         del notes[key]
     return trees
-
-
-def _features(people: People, inputs: list[str]) -> NDArray[np.float32]:
-    return people.table.reindex(columns=inputs).to_numpy(np.float32)
