@@ -9,6 +9,7 @@ from scipy import ndimage
 
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import save_nifti
+from demdx.mri.status import write_status
 from demdx.mri.template import load_template
 from demdx.mri.volume import Mask, Matrix, Volume, Voxels, matrix, move, resample
 from demdx.simulate.heads import FLUID, GREY
@@ -58,7 +59,7 @@ class Phantom:
     def write(
         self, scan: ScanFiles, seed: int, atrophy: Mapping[str, float], age: float = MIDDLE_AGE
     ) -> None:
-        """Write one person's four images. `atrophy` grades diseases from 0 (none) to about 1."""
+        """Write one person's measured scan. `atrophy` grades diseases from 0 (none) to about 1."""
         random = np.random.default_rng(seed)
         log_volume = self._variation(random) - LOSS_PER_YEAR * (age - MIDDLE_AGE) * self.grey_matter
         for disease, grade in atrophy.items():
@@ -78,6 +79,7 @@ class Phantom:
         for path, data in images.items():
             path.parent.mkdir(parents=True, exist_ok=True)
             save_nifti(path, data.astype(np.float32), self.affine, "mni")
+        write_status(scan.measured, "ok", scanner=None)
 
     def _variation(self, random: np.random.Generator) -> Voxels:
         white = Volume(random.standard_normal(self.brain.shape, np.float32), self.affine)
