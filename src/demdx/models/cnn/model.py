@@ -1,0 +1,133 @@
+"""The CNN as a method: fit, predict, explain, save and load."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Literal, Self
+
+import numpy as np
+import pandas as pd
+import safetensors.torch
+import torch
+from pydantic import BaseModel
+from torch import Tensor
+
+from demdx.errors import InputError
+from demdx.models.cnn.deeplift import deeplift
+from demdx.models.cnn.network import SCORES, Network
+from demdx.models.cnn.readout import Readout
+from demdx.models.cnn.reference import template_brain, typical_levels
+from demdx.models.cnn.scans import Grid
+from demdx.models.cnn.settings import CnnSettings
+from demdx.models.cnn.targets import ALZ_LABEL
+from demdx.models.cnn.training import train_network
+from demdx.models.cnn.workplace import Workplace
+from demdx.models.interface import FitOptions, People
+from demdx.mri.files import ScanFiles
+from demdx.mri.volume import Voxels
+
+
+class Description(BaseModel, frozen=True):
+    """All of a saved model but its weights."""
+
+    format_version: Literal[1] = 1
+    method: Literal["cnn"] = "cnn"
+    settings: CnnSettings
+    grid: Grid
+    best_epoch: int
+    levels: list[float]  # Of intensity, for DeepLIFT's reference.
+    readout: Readout
+
+
+@dataclass(frozen=True)
+class Scorer:
+    """Scores each scan once, however often it is asked for, and alone: no other can affect it."""
+
+    network: Network
+    grid: Grid
+    _known: dict[tuple[ScanFiles, int], Tensor] = field(default_factory=dict)
+
+    def of_people(self, people: People) -> pd.DataFrame:
+        """Return DEMO and ALZ's log odds, as means over each person's scans, or NaN without any."""
+        places: dict[tuple[ScanFiles, ...], int] = {}
+        rows = [places.setdefault(tuple(own), len(places)) for own in people.scans]
+        means = np.full((len(places), len(SCORES)), np.nan)
+        for own, place in places.items():
+            if own:
+                means[place] = torch.stack([self._of_scan(scan) for scan in own]).mean(0).tolist()
+        return pd.DataFrame(means[rows], columns=list(SCORES))
+
+    @torch.no_grad()
+    def of_image(self, image: Tensor) -> Tensor:
+        scores: Tensor = self.network.eval()(image[None].float())[0]
+        return scores
+
+    def _of_scan(self, scan: ScanFiles) -> Tensor:
+        key = scan, scan.corrected.stat().st_mtime_ns
+        if key not in self._known:
+            self._known[key] = self.of_image(self.grid.read(scan))
+        return self._known[key]
+
+
+@dataclass(frozen=True, eq=False)
+class Cnn:
+    description: Description
+    scorer: Scorer
+
+    @classmethod
+    def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
+        settings = CnnSettings.model_validate(options.settings)
+        train, validation = scanned(train), scanned(validation)
+        if not len(train) or not len(validation):
+            raise InputError(
+                f"{options.name} needs measured T1 scans among its training people and among its"
+                " validation people. Add scans, or use fewer folds."
+            )
+        grid = Grid.of(train.scans[0][0], settings.downsample)
+        with Workplace.open(train, validation, grid, options) as work:
+            network, epoch = train_network(work, settings, options)
+            levels = typical_levels(work.train)
+        scorer = Scorer(network, grid)
+        readout = Readout.learn(train, validation, scorer.of_people(validation))
+        description = Description(
+            settings=settings, grid=grid, best_epoch=epoch, levels=levels, readout=readout
+        )
+        return cls(description, scorer)
+
+    def predict(self, people: People) -> pd.DataFrame:
+        return self.description.readout.apply(self.scorer.of_people(people))
+
+    @property
+    def learnt_scores(self) -> list[str]:
+        """ALZ is learnt only if there are people with dementia of both kinds."""
+        return list(SCORES if ALZ_LABEL in self.description.readout.covered_labels else SCORES[:1])
+
+    def scores(self, people: People) -> pd.DataFrame:
+        return self.scorer.of_people(people)[self.learnt_scores]
+
+    @cached_property
+    def template(self) -> Tensor:
+        return template_brain(self.description.grid, self.description.levels)
+
+    def attributions(self, scans: Sequence[ScanFiles], reference: Tensor) -> dict[str, Voxels]:
+        """Map each score of one person. A map sums to their score less that of `reference`."""
+        network, grid = self.scorer.network, self.description.grid
+        maps = torch.stack([deeplift(network, grid.read(scan), reference) for scan in scans])
+        return dict(zip(self.learnt_scores, maps.mean(dim=0).numpy(), strict=False))
+
+    def save(self, folder: Path) -> None:
+        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        weights = safetensors.torch.save(self.scorer.network.weights())
+        (folder / "weights.safetensors").write_bytes(weights)
+
+    @classmethod
+    def load(cls, folder: Path) -> Self:
+        description = Description.model_validate_json((folder / "model.json").read_bytes())
+        network = Network(description.grid.shape)
+        network.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
+        return cls(description, Scorer(network, description.grid))
+
+
+def scanned(people: People) -> People:
+    return people.take(people.present()[:, -1])
