@@ -1,7 +1,8 @@
 """The Bayesian network in the report, and its what-if view on the case page."""
 
 from collections import Counter
-from typing import TYPE_CHECKING, Any, cast
+from collections.abc import Mapping
+from typing import Any, cast
 
 import numpy as np
 from markupsafe import Markup
@@ -12,13 +13,11 @@ from demdx.models.bayesnet.inference import ImpossibleFindingsError
 from demdx.models.bayesnet.model import Bayesnet
 from demdx.models.bayesnet.network import PRIORS, Network, Prior
 from demdx.models.bayesnet.whatif import Chosen, NextTest, next_tests, posteriors
+from demdx.reports.case import Case
 from demdx.reports.charts import Gallery
 from demdx.reports.methods.network_graph import draw_network, percent
 from demdx.reports.pages import PAGES
 from demdx.reports.results import Results, Table
-
-if TYPE_CHECKING:
-    from demdx.reports.case import Case
 
 STANDS_ALONE = True  # The panel has findings of its own, so it is of use beside an empty form.
 PRIOR_NAMES = {"study": "the study's own", "population": "the general population's"}
@@ -58,17 +57,17 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
     )
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     model = cast(Bayesnet, case.model)
-    network, prior = model.network, case.fields.get("prior", model.description.prior)
-    if prior not in PRIORS:
-        raise InputError(f"'{prior}' is no prior. Choose {' or '.join(PRIORS)}.")
-    entered, tables = _entered(network, case.fields), model.tables[prior]
-    chosen = {
+    network = model.network
+    prior = next((p for p in PRIORS if p == case.fields.get("prior")), model.description.prior)
+    in_form = {
         name: np.array(list(network.nodes[name].states))[allowed[:, 0]].tolist()
         for name, allowed in read_findings(network.scored, case.person.table).allowed.items()
-        if name not in entered
-    } | {name: [state] for name, state in entered.items() if state != CLEARED}
+    }
+    entered, tables = _entered(network, case.fields, in_form), model.tables[prior]
+    chosen = in_form | {name: [state] for name, state in entered.items()}
+    chosen = {name: states for name, states in chosen.items() if states != [CLEARED]}
     conflict: list[str] = []
     try:
         chances, tests = posteriors(network, tables, chosen), next_tests(network, tables, chosen)
@@ -89,10 +88,10 @@ def panel(case: "Case") -> Markup:
     )
 
 
-def _entered(network: Network, fields: dict[str, str]) -> dict[str, str]:
+def _entered(network: Network, fields: Mapping[str, str], in_form: Chosen) -> dict[str, str]:
     """Return the findings that were set or cleared by hand, in place of the form's."""
     if everything := fields.get("all"):
-        return dict.fromkeys(network.nodes, CLEARED) if everything == "clear" else {}
+        return dict.fromkeys(in_form, CLEARED) if everything == "clear" else {}
     entered = {name: state for name in network.nodes if (state := fields.get(f"node.{name}"))}
     for name, state in entered.items():
         if state != CLEARED and state not in network.nodes[name].states:
