@@ -188,6 +188,7 @@ def test_columns_become_states():
         ("{age: 55-64}, p: [1, 0]", "{age: 55-65}, p: [1, 0]", "'55-65', which is no state of age"),
         ("- {p: [0, 1], by: paper}", "", "over_65 has no row for age: 65-74"),
         ("{AD: yes}", "{DE: yes}", "label DE is on suspected_ad and on another"),
+        ("{NC: normal,", "{LBD: dementia, NC: normal,", "LBD is a cause"),
         ("  brain_injury:\n", "  mutation:\n", "'mutation' on line .* comes again"),
     ],
 )

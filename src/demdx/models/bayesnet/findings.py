@@ -26,11 +26,14 @@ def read_findings(nodes: Mapping[str, Node], table: pd.DataFrame) -> Findings:
 
 
 def _allowed(node: Node, table: pd.DataFrame) -> NDArray[np.bool_]:
-    """Allow the first state whose condition holds, or else those whose conditions do not fail."""
+    """Allow the first state whose condition holds, or else those whose conditions do not fail.
+
+    Where every condition fails, nothing is known.
+    """
     columns = {name: table[name].to_numpy() for name in node.variables if name in table}
     columns["value"] = work_out(node.value, columns, len(table))
     conditions = np.array([work_out(one, columns, len(table)) for one in node.states.values()])
-    open_ = np.isnan(conditions)
-    holds = ~open_ & (conditions != 0)
+    unknown = np.isnan(conditions)
+    holds = ~unknown & (conditions != 0)
     first = holds & (holds.cumsum(axis=0) == 1)
-    return np.where(holds.any(axis=0), first, open_ | ~open_.any(axis=0))
+    return np.asarray(np.where(holds.any(axis=0), first, unknown | ~unknown.any(axis=0)))

@@ -6,6 +6,7 @@ for every node's posterior. A gap is a finding that allows every state, so all s
 
 import functools
 import math
+import string
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Self
@@ -33,8 +34,9 @@ class Factor:
 
     def over(self, scope: Scope) -> Floats:
         """Sum out what is not in `scope`."""
-        axes = list(range(self.values.ndim))
-        return np.asarray(np.einsum(self.values, axes, [*map(self.scope.index, scope), axes[-1]]))
+        letter = dict(zip(self.scope, string.ascii_letters, strict=False))
+        before, after = ("".join(letter[name] for name in one) for one in (self.scope, scope))
+        return np.asarray(np.einsum(f"{before}...->{after}...", self.values))
 
 
 Tables = Mapping[str, Factor]

@@ -3,7 +3,7 @@
 import graphlib
 import itertools
 import math
-from collections.abc import Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any, Literal, Self
@@ -162,8 +162,10 @@ class Network(Strict):
             if repeated := [label for label in node.labels if self.labels[label][0] != name]:
                 yield f"The label {repeated[0]} is on {name} and on another node. Keep one."
         stages = [place for label, place in self.labels.items() if label not in DIAGNOSIS.causes]
-        if len({name for name, _ in stages}) != 1 or len(set(stages)) < len(stages):
+        if len(staged := {name for name, _ in stages}) != 1 or len(set(stages)) < len(stages):
             yield "Put the stages, such as NC and DE, in the `labels` of one node, a state each."
+        if causes := self.nodes[staged.pop()].labels.keys() & DIAGNOSIS.causes:
+            yield f"The label {min(causes)} is a cause. Put it on another node than the stages."
 
 
 def variables_of(nodes: dict[str, Node]) -> list[str]:
@@ -192,7 +194,7 @@ def _fitting(rules: list[Rule], row: dict[str, str], name: str) -> Rule:
     raise ValueError(f"The table of {name} has no row for {_described(row)}. Add one.")
 
 
-def _unknown(place: str, kind: str, names: Any, known: Any) -> Iterator[str]:
+def _unknown(place: str, kind: str, names: Iterable[str], known: Collection[str]) -> Iterator[str]:
     for name in names:
         if name not in known:
             yield f"{place} names '{name}', which is no {kind}. {suggest(name, known)}"

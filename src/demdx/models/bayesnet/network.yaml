@@ -4,7 +4,8 @@
 #
 # Each link and each row says whose it is:
 #   paper   stated in the paper's text, or worked out from it by arithmetic alone
-#   ours    chosen for demdx, from no data. The paper's figures and tables were not available
+#   ours    assumed, since the paper's figures and tables were not available. A language model
+#           chose these from no data, and no clinician has reviewed them
 #   learnt  from the study. A saved model's copy of this file has such rows
 #
 # `table` describes a memory clinic, and is where learning starts. Under the general population's
@@ -231,7 +232,7 @@ nodes:
     population:
       - {when: *well, p: [0.996, 0.004], by: ours}
   visuospatial:
-    title: Visuospatial impairment
+    title: Visuospatial deficit
     role: symptom
     states: {no: null, yes: COGVIS}
     parents: *causes
@@ -245,7 +246,7 @@ nodes:
     population:
       - {when: *well, p: [0.997, 0.003], by: ours}
   executive:
-    title: Executive impairment
+    title: Executive deficit
     role: symptom
     states: {no: null, yes: COGJUDG}
     parents: *causes
@@ -287,7 +288,7 @@ nodes:
     population:
       - {when: *well, p: [0.99, 0.01], by: ours}
   other_domain:
-    title: Other domain impaired
+    title: Other deficit
     role: symptom
     states: {no: null, yes: COGOTHR}
     parents: *causes
@@ -334,8 +335,8 @@ nodes:
     role: symptom
     states:
       independent: INDEPEND == 1
-      help with complex tasks: INDEPEND == 2
-      help with basic tasks: INDEPEND == 3
+      some help: INDEPEND == 2
+      much help: INDEPEND == 3
       dependent: INDEPEND == 4
     parents: &staged
       {suspected_ad: paper, other_dementia: paper, reversible: paper, over_65: paper, stage: ours}
@@ -377,7 +378,7 @@ nodes:
       - {p: [0.02, 0.07, 0.21, 0.36, 0.34], by: ours}
   severity:
     # The CDR's sum of boxes in the bands of O'Bryant et al. (2008), or else its global score.
-    title: Dementia severity (CDR)
+    title: Severity (CDR)
     role: test
     states:
       none: first(CDRSUM, CDRGLOB) == 0
@@ -463,7 +464,7 @@ nodes:
 
   # Complications
   appetite:
-    title: Appetite or eating change
+    title: Change in eating
     role: complication
     value: first(APPSEV != 8, APP)
     states: {no: null, yes: value}
@@ -543,7 +544,7 @@ nodes:
       - {when: {suspected_ad: yes}, p: [0.65, 0.35], by: ours}
       - {p: [0.8, 0.2], by: ours}
   dropped_activities:
-    title: Dropped many activities
+    title: Dropped activities
     role: comorbidity
     states: {no: null, yes: DROPACT}
     table:

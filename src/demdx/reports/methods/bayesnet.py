@@ -11,7 +11,7 @@ from demdx.errors import InputError
 from demdx.models.bayesnet.findings import read_findings
 from demdx.models.bayesnet.inference import ImpossibleFindingsError
 from demdx.models.bayesnet.model import Bayesnet
-from demdx.models.bayesnet.network import PRIORS, Network, Prior
+from demdx.models.bayesnet.network import PRIORS, Network, Prior, Source
 from demdx.models.bayesnet.whatif import Chosen, NextTest, next_tests, posteriors
 from demdx.reports.case import Case
 from demdx.reports.charts import Gallery
@@ -21,7 +21,7 @@ from demdx.reports.results import Results, Table
 
 STANDS_ALONE = True  # The panel has findings of its own, so it is of use beside an empty form.
 PRIOR_NAMES = {"study": "the study's own", "population": "the general population's"}
-SOURCES = {"learnt": "learnt", "paper": "the paper's", "ours": "set by hand"}
+SOURCES: dict[Source, str] = {"learnt": "learnt", "paper": "the paper's", "ours": "assumed"}
 CLEARED = "?"  # No state has this name.
 
 
@@ -39,7 +39,8 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         [r.scenario, _state_name(network, r.node, r.state), percent(r.paper), percent(r.value)]
         for r in results.probed(model, "scenarios").records
     ]
-    recorded = results.probed(model, "nodes").records
+    counts = results.probed(model, "nodes").records
+    recorded = [(network.nodes[row.node], row.evidence) for row in counts if row.people]
     return _render(
         "bayesnet.html",
         simulated=gallery.simulated,
@@ -48,12 +49,9 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         priors=Table(["Before any finding", "Study", "General population"], priors),
         scenarios=Table(["Findings", "Probability of", "Paper", "Here"], scenarios, headings=2),
         nodes=_node_table(results, model, network, prior),
-        evidence=[network.nodes[row.node].title for row in recorded if row.evidence],
-        unused=[
-            network.nodes[row.node]
-            for row in recorded
-            if row.people and not row.evidence and row.node in network.scored
-        ],
+        evidence=[node.title for node, used in recorded if used],
+        withheld=[node.title for node, _ in recorded if not node.scored],
+        unused=[node for node, used in recorded if node.scored and not used],
     )
 
 
