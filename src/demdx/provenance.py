@@ -8,6 +8,7 @@ import pandas as pd
 import yaml
 
 from demdx import layout
+from demdx.fingerprints import ABSENT
 from demdx.mri.status import read_json, write_json
 from demdx.reruns.receipts import Receipt
 from demdx.settings import Study
@@ -28,7 +29,7 @@ def write_provenance(study: Study, outputs: Iterable[str]) -> None:
         path: digest
         for one in receipts.values()
         for path, (_, digest) in one.inputs.items()
-        if path not in made
+        if path not in made and digest != ABSENT
     }
     folder = layout.PROVENANCE
     write_table(
