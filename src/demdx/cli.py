@@ -56,11 +56,10 @@ PREDICT = {
     "--out": {"metavar": "DIR", "required": True},
     "--pages": {
         "type": int,
-        "default": 100,
         "metavar": "N",
-        "help": "write case pages for the first N rows (default: %(default)s)",
+        "help": "write case pages for the first N rows (default: 100, of up to 10,000)",
     },
-    "--page-for": {"nargs": "+", "default": (), "metavar": "ID", "help": "and for these people"},
+    "--page-for": {"nargs": "+", "default": (), "metavar": "ID", "help": "or for these people"},
 }
 SERVE = {
     "--predictions": {"type": Path, "metavar": "DIR", "help": "the --out of `demdx predict`"},
@@ -87,7 +86,7 @@ COMMANDS = {
 }
 
 
-def main() -> None:
+def make_parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="demdx", description="Differential diagnosis of dementia from MRI and clinical tables."
     )
@@ -97,6 +96,11 @@ def main() -> None:
         subparser = subparsers.add_parser(name, help=command.help, description=command.help)
         for option, details in command.options.items():
             subparser.add_argument(option, **details)
+    return parser
+
+
+def main() -> None:
+    parser = make_parser()
     try:
         if sys.argv[1:2] == ["run"]:
             run(sys.argv[2:])

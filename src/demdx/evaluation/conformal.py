@@ -1,16 +1,18 @@
 """Split conformal prediction, for each diagnosis separately."""
 
-import math
-
 import numpy as np
 from numpy.typing import NDArray
 
 
 def conformal_limit(chances: NDArray[np.float64], coverage: float) -> float | None:
-    """Return the probability that a share `coverage` of new people with a diagnosis will reach.
+    """Return a probability that at least a share `coverage` of new people with a diagnosis reach.
 
-    `chances` were given to held-out people who have it. Of n such people and a new one, the new
-    one is among the lowest k with probability k / (n + 1). Too few people give no limit.
+    `chances` were given to n held-out people who have it. A new one falls below the k-th lowest
+    with probability k / (n + 1), so k may be (n + 1)(1 - coverage), rounded down. Taking one off
+    and interpolating keeps that guarantee, and covers 1 / (n + 1) more on average, whatever n is.
+    Too few people give no limit.
     """
-    rank = math.floor(round((len(chances) + 1) * (1 - coverage), 9))
-    return float(np.sort(chances)[rank - 1]) if rank else None
+    rank = round((len(chances) + 1) * (1 - coverage), 9)
+    if rank < 1:
+        return None
+    return float(np.interp(rank - 1, np.arange(len(chances)) + 1, np.sort(chances)))

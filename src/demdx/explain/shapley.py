@@ -28,12 +28,19 @@ class Explanation:
 
 
 def explain(
-    model: Model, people: People, permutations: int, seed: int, *, conditional: bool = False
+    model: Model,
+    people: People,
+    permutations: int,
+    seed: int,
+    *,
+    conditional: bool = False,
+    steady: bool = False,
 ) -> Explanation:
     """A person's values depend on their own inputs and `seed`, not on who else is explained.
 
     With `conditional`, a cause's probability is that given dementia. Where the model gives no
-    answer, as one that needs a scan does without it, the odds are taken to be even.
+    answer, as one that needs a scan does without it, the odds are taken to be even. With `steady`,
+    the orders do not depend on the values, so that changing one brings no new sampling error.
     """
     nothing = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
     blank, task = _chances(model, nothing), people.task
@@ -45,7 +52,11 @@ def explain(
         return given_last_stage(chances, labels, task) if conditional else chances
 
     orders = [
-        draw_orders(np.flatnonzero(present), permutations, [seed, zlib.crc32(row.tobytes())])
+        draw_orders(
+            np.flatnonzero(present),
+            permutations,
+            [seed, 0 if steady else zlib.crc32(row.tobytes())],
+        )
         for present, row in zip(
             people.present(), np.nan_to_num(people.table.to_numpy(float)), strict=True
         )

@@ -78,14 +78,15 @@ class Batch:
         tests = [name for target, (source, _) in CROSSWALKS.items() for name in (target, source)]
         scores = {name: self.table[name] for name in tests if name in self.table}
         walked = cross_walk(scores) if manifest.crosswalk else {}
-        table = self.table.assign(**{v.name: column for v, column in walked.items()})
-        values = as_numbers(table.reindex(columns=names)).to_numpy(float)
+        table = as_numbers(self.table.reindex(columns=names))
+        inputs = pd.DataFrame(table.to_numpy(float), columns=names, copy=False)
+        for variable in (variable for variable in walked if variable.name in names):
+            inputs.loc[:, variable.name] = walked[variable].to_numpy(float)
         scans: list[list[ScanFiles]] = [[] for _ in range(len(table))]
-        for one in self.scans if manifest.scans and manifest.scans.read else ():
-            if manifest.scans and manifest.scans.stages[0] in one.stages:
-                scans[one.row].append(self.files(one))
+        stage = manifest.scans.stages[0] if manifest.scans and manifest.scans.read else None
+        for one in (one for one in self.scans if stage in one.stages):
+            scans[one.row].append(self.files(one))
         labels = pd.DataFrame(np.nan, table.index, manifest.task.labels)
-        inputs = pd.DataFrame(values, columns=names, copy=False)
         return People(manifest.task, manifest.variables, inputs, labels, scans)
 
     def files(self, scan: RowScan) -> ScanFiles:

@@ -25,7 +25,9 @@ from demdx.tables.task import LABEL_NAMES
 log = logging.getLogger(__name__)
 
 Place = str | Path
-PAGES_WRITTEN, PROBLEMS_SHOWN = 100, 10
+PAGES_WRITTEN, LONGEST_WITH_PAGES = 100, 10_000  # rows
+SCORED_AT_ONCE = 2048  # rows
+PROBLEMS_SHOWN = 10
 
 
 def predict(
@@ -40,7 +42,7 @@ def predict(
     scan_axes: str | None = None,
     configfile: Place | None = None,
     out: Place | None = None,
-    pages: int = PAGES_WRITTEN,
+    pages: int | None = None,
     page_for: Sequence[str] = (),
 ) -> pd.DataFrame:
     """Score every row with every model. The options are those of `demdx predict`.
@@ -62,7 +64,8 @@ def predict(
     out
         A folder for the predictions and the case pages. Without it, nothing is written.
     pages, page_for
-        The first `pages` rows get a case page, and so do the people in `page_for`.
+        The first `pages` rows get a case page, and so do the people in `page_for`. The default is
+        100, or none for a table of over 10,000 rows or where `page_for` is given.
 
     Returns
     -------
@@ -115,7 +118,9 @@ def score(batch: Batch, folders: dict[str, ModelFolder]) -> pd.DataFrame:
     parts = []
     for name, folder in folders.items():
         manifest, people = folder.manifest, batch.people(folder.manifest)
-        answers = folder.model.predict(people).set_axis(batch.table.index)
+        some = np.array_split(np.arange(len(people)), -(-len(people) // SCORED_AT_ONCE))
+        scored = [folder.model.predict(people.take(rows)) for rows in some]
+        answers = pd.concat(scored, ignore_index=True)
         said = verdicts(people, answers[manifest.labels], manifest)
         columns = [
             batch.table[KEYS].assign(model=name, simulated=manifest.simulated),
@@ -150,8 +155,10 @@ def _add_scans(
     return with_scans(batch, settings, mri, stages, Path(out))
 
 
-def _rows_with_pages(batch: Batch, pages: int, page_for: Sequence[str]) -> list[int]:
+def _rows_with_pages(batch: Batch, pages: int | None, page_for: Sequence[str]) -> list[int]:
     people = batch.table["participant_id"]
+    if pages is None:
+        pages = 0 if page_for or len(people) > LONGEST_WITH_PAGES else PAGES_WRITTEN
     if strangers := [name for name in page_for if not (people == name).any()]:
         raise InputError(f"A page was asked for '{strangers[0]}', who is not in the table.")
     return np.flatnonzero(people.isin(page_for) | (people.index < pages)).tolist()

@@ -6,6 +6,8 @@ from demdx.models.manifest import Manifest, Population
 from demdx.reports.pages import PAGES
 from demdx.tables.task import LABEL_NAMES
 
+SHORT = {"NC": "normal", "DE": "dementia", "STABLE": "stable", "CONVERTER": "converted"}
+
 
 def model_card(manifest: Manifest) -> str:
     return PAGES.get_template("case/card.html").render(
@@ -19,9 +21,13 @@ def model_card(manifest: Manifest) -> str:
 
 def describe(population: Population, simulated: bool) -> str:
     """Say who the people were on whom an accuracy was measured."""
-    where = "held out of" if population.name in INTERNAL_SETS else "in the external cohort"
+    where = (
+        "held out of training in" if population.name in INTERNAL_SETS else "in the external cohort"
+    )
     facts = [f"median age {population.median_age:g}"] if population.median_age else []
-    facts += [f"{share:.0%} {stage}" for stage, share in population.stages.items()]
+    facts += [
+        f"{share:.0%} {SHORT.get(stage, stage)}" for stage, share in population.stages.items()
+    ]
     return (
         f"{population.people:,} {'simulated ' * simulated}people {where} "
         f"{', '.join(population.cohorts)} ({', '.join(facts)})"

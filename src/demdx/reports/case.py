@@ -13,11 +13,13 @@ from demdx.explain.shapley import Explanation, explain
 from demdx.models.adaptation import bare
 from demdx.models.chances import given_last_stage, verdicts
 from demdx.models.folder import ModelFolder
-from demdx.models.interface import People, SavedModel
+from demdx.models.interface import Incremental, People, SavedModel
 from demdx.models.manifest import Manifest
 from demdx.mri.files import ScanFiles
 
-ORDERS = 16
+# Predictions spent on one person's Shapley values, by a model with a fast route and without.
+FAST_STEPS, STEPS = 8192, 2048
+FEWEST_ORDERS, MOST_ORDERS = 8, 128
 
 
 @dataclass(frozen=True)
@@ -63,10 +65,15 @@ class Case:
 
     @cached_property
     def labels(self) -> list[str]:
-        """Those to show: the stages, and if dementia is likeliest its causes, highest first."""
-        task, known = self.manifest.task, self.chances.dropna()
-        causes = known.filter(task.causes).sort_values(ascending=False).index if self.cause else []
-        return [*known.filter(task.stages).index, *causes] if self.stage else []
+        """Those that the answer is about: the stages, and the causes if dementia is likeliest."""
+        stages = list(self.chances.filter(self.manifest.task.stages).dropna().index)
+        return stages + (self.causes if self.cause else []) if self.stage else []
+
+    @cached_property
+    def causes(self) -> list[str]:
+        """The likeliest comes first."""
+        chances = self.chances.filter(self.manifest.task.causes).dropna()
+        return list(chances.sort_values(ascending=False, kind="stable").index)
 
     @property
     def possible(self) -> list[str]:
@@ -82,7 +89,11 @@ class Case:
     @cached_property
     def explanation(self) -> Explanation:
         used = np.array([*(one.used for one in self.manifest.inputs), True])
-        return explain(self.folder.model, self.person.showing(used), ORDERS, 0, conditional=True)
+        model, person = self.folder.model, self.person.showing(used)
+        steps = FAST_STEPS if isinstance(model, Incremental) else STEPS
+        pairs = steps // (len(self.values) + 2) // 2  # An order, and its reverse.
+        orders = min(max(2 * pairs, FEWEST_ORDERS), MOST_ORDERS)
+        return explain(model, person, orders, 0, conditional=True, steady=True)
 
     @cached_property
     def _verdict(self) -> dict[Any, Any]:

@@ -74,9 +74,8 @@ def balance(case: Case, label: str) -> Balance:
 
 def comparisons(case: Case) -> Iterator[Comparison]:
     """Take the inputs that weigh most in the answer."""
-    task, explanation = case.manifest.task, case.explanation
-    causes = case.chances.filter(task.causes).nlargest(CAUSES_COMPARED if case.cause else 0)
-    labels = [*task.stages, *causes.index]
+    explanation, causes = case.explanation, case.causes[:CAUSES_COMPARED] if case.cause else []
+    labels = [*case.manifest.task.stages, *causes]
     said = np.isin(explanation.labels, [str(case.stage), str(case.cause)])
     weights = np.abs(explanation.values[0, :-1][:, said]).sum(axis=1)
     inputs = (case.manifest.inputs[place] for place in np.argsort(-weights, kind="stable"))

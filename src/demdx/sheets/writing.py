@@ -25,8 +25,9 @@ def write_list(path: Path, columns: Sequence[str], rows: Iterable[Sequence[objec
 
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
-    texts = table.select_dtypes("str").items()
-    safe = table.assign(**{str(name): one.map(_as_text).astype("str") for name, one in texts})
+    safe = table.copy()
+    for name, texts in table.select_dtypes("str").items():
+        safe[name] = texts.mask(texts.str.match(_FORMULA.pattern), "'" + texts)
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # Without it, Excel takes the text for a local code page.
         pyarrow.csv.write_csv(pa.Table.from_pandas(safe, preserve_index=False), file)

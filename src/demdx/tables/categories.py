@@ -7,7 +7,7 @@ import pandas as pd
 
 def as_numbers(inputs: pd.DataFrame) -> pd.DataFrame:
     """Replace each text by a code that depends on that text alone, and is exact in float32."""
-    texts = {name: column for name, column in inputs.items() if column.dtype.kind == "O"}
+    texts = {name: inputs[name] for name, kind in inputs.dtypes.items() if kind.kind == "O"}
     return inputs.assign(
         **{str(name): c.map(text_code, "ignore").astype(float) for name, c in texts.items()}
     )

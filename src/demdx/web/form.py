@@ -15,6 +15,7 @@ from demdx.prediction.predict import inputs_of
 from demdx.reports.case import visit_name
 from demdx.reports.casepage import case_page
 from demdx.sheets.frames import sheet_of_row
+from demdx.sheets.names import fold
 from demdx.sheets.numbers import is_gap
 from demdx.tables.answers import meanings
 from demdx.tables.complete import times
@@ -48,6 +49,8 @@ class LivePage:
         texts = before | {name: posted[name].strip() for name in posted if name in before}
         changed = {name: text for name, text in texts.items() if text != before[name]}
         batch, errors = self._edit(opened, texts, changed) if changed else (opened, {})
+        slips = {fold(one.column): one.text for one in opened.problems if one.column}
+        errors |= {n: slips[fold(n)] for n, text in texts.items() if not text and fold(n) in slips}
         fields = {k.removeprefix(PANEL): v for k, v in posted.items() if k.startswith(PANEL)}
         return case_page(
             batch.subject(self.folders, fields),
