@@ -83,7 +83,7 @@ def test_each_diagnosis_is_kept_for_nine_in_ten_fresh_people():
         columns = [start + label for start in ("p_", "label_") for label in shapes]
         return pd.DataFrame(np.hstack([chances, has]), columns=columns)
 
-    limits = [conformal_limits(people(200), DIAGNOSIS, 11) for _ in range(20)]
+    limits = [conformal_limits(people(400), DIAGNOSIS, 11) for _ in range(20)]
     for label, shape in shapes.items():
         kept = stats.beta(shape, 2).sf([limit[label] for limit in limits])
         assert 0.89 <= kept.mean() <= 0.92

@@ -1,4 +1,4 @@
-"""The words for the codes of the UDS's categories, from `answers.yaml`."""
+"""The words for groups of inputs and, from `answers.yaml`, for the UDS's codes."""
 
 from functools import cache
 from pathlib import Path
@@ -7,6 +7,19 @@ from typing import Any
 import yaml
 
 from demdx.tables.dictionary import Variable, definitions
+
+GROUP_TITLES = {
+    "cdr": "CDR",
+    "csf": "CSF",
+    "faq": "Daily activities (FAQ)",
+    "gds": "Depression (GDS)",
+    "npiq": "Behaviour (NPI-Q)",
+    "updrs": "Parkinsonism (UPDRS)",
+}
+
+
+def group_title(group: str) -> str:
+    return GROUP_TITLES.get(group) or group.replace("_", " ").capitalize()
 
 
 @cache

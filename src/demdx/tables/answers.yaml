@@ -44,8 +44,9 @@
 - {for: [RESPVAL], means: {1: valid, 2: doubtful, 3: invalid}}
 - {for: [NACCNE4S], means: {0: none, 1: one, 2: two}}
 - {for: [NACCAPOE], means: {1: e3/e3, 2: e3/e4, 3: e3/e2, 4: e4/e4, 5: e4/e2, 6: e2/e2}}
+- {for: [COGMODE], means: {0: no impairment, 1: gradual, 2: subacute, 3: abrupt, 4: other}}
 - for: [history, medication, physical, cerebrovascular, updrs, gds, neurological_exam,
-        neuropsychology, npiq_presence, conditions, findings]
+        neuropsychology, npiq_presence, conditions, findings, judged_symptoms, NACCADMU]
   means: {0: "no", 1: "yes"}
 - {for: [cerebrovascular], means: {0: "no", 2: "yes"}}
 - {for: [history], means: {0: "no", 1: recent or active, 2: remote or inactive}}

@@ -17,7 +17,7 @@ from demdx.reports.casepage import case_page
 from demdx.sheets.frames import sheet_of_row
 from demdx.sheets.names import fold
 from demdx.sheets.numbers import is_gap
-from demdx.tables.answers import meanings
+from demdx.tables.answers import group_title, meanings
 from demdx.tables.complete import times
 from demdx.tables.plain import read_plain
 
@@ -72,7 +72,7 @@ class LivePage:
             choices = {
                 f"{c:g}": f"{c:g}: {words[c]}" if c in words else f"{c:g}" for c in one.codes
             }
-            groups[one.variable.group].append((one, choices))
+            groups[group_title(one.variable.group)].append((one, choices))
         return dict(groups)
 
     @cached_property
