@@ -1,6 +1,6 @@
 """The step that compares models, and analyses, on the people whom both scored."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 
 import pandas as pd
 
@@ -9,33 +9,59 @@ from demdx.evaluation.estimates import COLUMNS, CONTRAST, Estimator, Row, tabula
 from demdx.evaluation.files import COMPARISONS, RETRAINED_ON_SUBSETS, files_of
 from demdx.evaluation.questions import CAUSES, STAGES
 from demdx.evaluation.scored import PERSON, read_people, read_scored, sets_of, with_people
+from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
 KEYS = ["analysis", "model", "reference_analysis", "reference_model", "inputs", "among", "set"]
 ALL_INPUTS = "all"
 
 
-def compare(analyses: dict[str, list[str]], seed: int, minimum: int, scans_used: bool) -> None:
+def compare(
+    analyses: dict[str, list[str]],
+    seed: int,
+    minimum: int,
+    scans_used: bool,
+    one_diagnosis: Collection[str] = (),
+) -> None:
     """Write `comparisons.parquet`. `analyses` gives each one's models.
 
     Each model meets its analysis's first, and itself in the main analysis, or else the first there.
+    `one_diagnosis` names the models that pick from a closed list of diagnoses.
     """
     estimator, rows = Estimator(seed, minimum, (STAGES, CAUSES)), []
     people = {name: read_people(files_of(name), scans_used) for name in analyses}
-    main = analyses[layout.MAIN]
+    main, tasks = analyses[layout.MAIN], {n: Plan.read(files_of(n).plan).task for n in analyses}
+
+    def read(analysis: str, model: str) -> pd.DataFrame:
+        scored = read_scored(files_of(analysis), model, people[analysis])
+        return within_reach(scored) if model in one_diagnosis else scored
+
     for name, models in analyses.items():
         pairs = [(model, name, models[0]) for model in models[1:]]
-        if name != layout.MAIN:
+        if name != layout.MAIN and tasks[name] == tasks[layout.MAIN]:
             twins = [(model, layout.MAIN, model) for model in models if model in main]
             pairs += twins or [(models[0], layout.MAIN, main[0])]
         for model, other_name, other in pairs:
             keys = dict(zip(KEYS, (name, model, other_name, other, ALL_INPUTS), strict=False))
-            ours = read_scored(files_of(name), model, people[name])
-            theirs = read_scored(files_of(other_name), other, people[other_name])
+            ours, theirs = read(name, model), read(other_name, other)
             rows += [keys | row for row in paired_rows(ours, theirs, estimator)]
         if RETRAINED_ON_SUBSETS in models:
             rows += _on_subsets(name, models, people[name], estimator)
     write_table(tabulate(rows, KEYS, COLUMNS + CONTRAST), COMPARISONS)
+
+
+def within_reach(scored: pd.DataFrame) -> pd.DataFrame:
+    """Keep the people whose own diagnosis is among those that a model picks from."""
+
+    def knows(column: str, labels: tuple[str, ...]) -> "pd.Series[bool]":
+        each = [(scored[column] == label) & scored[f"p_{label}"].notna() for label in labels]
+        return pd.concat(each, axis=1).any(axis=1)
+
+    by_cause = scored[[f"p_{cause}" for cause in CAUSES.labels]].notna().any(axis=1)
+    unknown_cause = (
+        by_cause & (scored["stage"] == "DE") & ~knows("primary_diagnosis", CAUSES.labels)
+    )
+    return scored[knows("stage", STAGES.labels) & ~unknown_cause]
 
 
 def paired_rows(ours: pd.DataFrame, theirs: pd.DataFrame, estimator: Estimator) -> Iterator[Row]:

@@ -1,4 +1,4 @@
-"""The points of ROC, precision-recall, calibration and decision curves, and confusion matrices."""
+"""The points of every curve that the report draws for a label, and confusion matrices."""
 
 from collections.abc import Iterator
 
@@ -9,13 +9,13 @@ from numpy.typing import ArrayLike, NDArray
 from demdx.evaluation.bins import bin_values
 from demdx.evaluation.bootstrap import Floats
 from demdx.evaluation.estimates import Row
-from demdx.evaluation.questions import Question, ask_all
-from demdx.tables.task import DIAGNOSIS
+from demdx.evaluation.questions import STAGES, Question, ask_all
 
 CURVE_COLUMNS = ["label", "curve", "x", "y"]
 CONFUSION_COLUMNS = ["label", "truth", "called", "people"]
 RANKING_BINS, CALIBRATION_BINS = 60, 10
 RISKS = np.linspace(0.02, 0.9, 23)
+CUT_POINTS = np.linspace(0, 1, 21)
 
 
 def curve_rows(people: pd.DataFrame, minimum: int) -> Iterator[Row]:
@@ -40,6 +40,8 @@ def curves(question: Question, minimum: int) -> dict[str, tuple[Floats, Floats]]
         "calibration": (np.bincount(band, score) / sizes, np.bincount(band, truth) / sizes),
         "decision": (RISKS, net_benefit(truth, score)),
         "treat_all": (RISKS, net_benefit(truth, np.ones(len(truth)))),
+        "ppv": _predictive(truth, score >= CUT_POINTS[:, None], minimum),
+        "npv": _predictive(~truth, score < CUT_POINTS[:, None], minimum),
     }
 
 
@@ -58,14 +60,20 @@ def confusion_rows(people: pd.DataFrame) -> Iterator[Row]:
             truth, called = (np.where(side, "positive", "negative") for side in sides)
             name = question.label + question.suffix
             yield from _counts(name, truth, called, ["positive", "negative"])
-    chances = people[[f"p_{stage}" for stage in DIAGNOSIS.stages]].set_axis(
-        DIAGNOSIS.stages, axis=1
-    )
+    chances = people[[f"p_{stage}" for stage in STAGES.labels]].set_axis(STAGES.labels, axis=1)
     chances = chances[people["stage"].notna()].dropna(axis=1, how="all").dropna()
     if len(chances.columns) > 1:
         truth_of = people.loc[chances.index, "stage"]
-        stages = [s for s in DIAGNOSIS.stages if s in chances or (truth_of == s).any()]
+        stages = [s for s in STAGES.labels if s in chances or (truth_of == s).any()]
         yield from _counts("stage", truth_of, chances.idxmax(axis=1), stages)
+
+
+def _predictive(
+    right: NDArray[np.bool_], called: NDArray[np.bool_], minimum: int
+) -> tuple[Floats, Floats]:
+    """The share of calls that are right, at each of `CUT_POINTS` that calls enough people."""
+    enough = called.sum(axis=1) >= minimum
+    return CUT_POINTS[enough], (called & right)[enough].sum(axis=1) / called[enough].sum(axis=1)
 
 
 def _counts(label: str, truth: ArrayLike, called: ArrayLike, classes: list[str]) -> Iterator[Row]:

@@ -10,7 +10,7 @@ from demdx.sheets.header import find_header
 from demdx.sheets.names import identifier
 from demdx.sheets.numbers import is_gap, read_number
 from demdx.sheets.sheet import Sheet, read_sheet
-from demdx.tables.task import DIAGNOSIS
+from demdx.tables.task import EVERY_TASK
 
 NEEDED = ["reader", "participant_id"]
 ONE_PANEL = "readers"
@@ -25,9 +25,10 @@ def read_ratings(path: Path, people: pd.DataFrame) -> pd.DataFrame:
     if header.lacking:
         raise InputError(f"{path} has no column {header.lacking[0]}. Add it.")
     sheet = read_sheet(header, lambda _: True)
-    scores = {f"rated_{name}": _scores(sheet, name) for name in DIAGNOSIS.labels if name in sheet}
+    labels = EVERY_TASK.labels
+    scores = {f"rated_{name}": _scores(sheet, name) for name in labels if name in sheet}
     if not scores:
-        raise InputError(f"{path} has no scores. Name their columns {', '.join(DIAGNOSIS.labels)}.")
+        raise InputError(f"{path} has no scores. Name their columns {', '.join(labels)}.")
     table = pd.DataFrame(scores)
     if table.max().max() <= 0.01:
         raise InputError(f"{path}: no score is above 1. Give confidence from 0 to 100.")

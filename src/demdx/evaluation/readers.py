@@ -13,7 +13,7 @@ from demdx.evaluation.measures import AREAS, areas
 from demdx.evaluation.questions import Question, too_few
 from demdx.evaluation.scored import PERSON
 from demdx.evaluation.significance import outcome
-from demdx.tables.task import DIAGNOSIS
+from demdx.tables.task import EVERY_TASK
 
 SCORE_COLUMNS = ["metric", "value", "low", "high", "positives", "negatives", "note"]
 TEST_COLUMNS = ["statistic", "low", "high", "p", "readers", "positives", "negatives", "note"]
@@ -21,7 +21,7 @@ RATERS = ("reader", "assisted", "model")
 MEAN_READER = "mean"
 CALLED_FROM = 0.5  # The confidence at which a reader has made a diagnosis.
 BETWEEN_READERS, WITH_MODEL = "Pearson r between readers", "Pearson r with the model"
-KAPPA = "Cohen's kappa between readers"
+KAPPA, KAPPA_WITH_MODEL = "Cohen's kappa between readers", "Cohen's kappa with the model"
 
 
 def reader_tables(
@@ -30,7 +30,7 @@ def reader_tables(
     """Use the rated people whom the model held out, from whichever set."""
     tables: dict[str, list[Row]] = {"readers": [], "reader_tests": []}
     cases = scored.set_index(PERSON)
-    for (panel, rated), label in itertools.product(ratings.groupby("panel"), DIAGNOSIS.labels):
+    for (panel, rated), label in itertools.product(ratings.groupby("panel"), EVERY_TASK.labels):
         if f"rated_{label}" not in rated or rated[f"rated_{label}"].isna().all():
             continue
         confidence = rated.pivot_table(f"rated_{label}", PERSON, "reader")
@@ -111,6 +111,7 @@ def _agreement(confidence: pd.DataFrame, model: Floats, seed: int) -> Iterator[R
         BETWEEN_READERS: list(itertools.combinations(readers, 2)),
         WITH_MODEL: [(one, model) for one in readers],
         KAPPA: list(itertools.combinations(calls, 2)),
+        KAPPA_WITH_MODEL: [(one, 1.0 * (model >= CALLED_FROM)) for one in calls],
     }
 
     def statistic(weights: Floats) -> dict[str, Floats]:
@@ -133,7 +134,7 @@ def _alike(first: Floats, second: Floats, weights: Floats, measure: str) -> Floa
     totals = np.stack([np.ones(len(x)), x, y, x * x, y * y, x * y]) @ weights[both]
     mean_x, mean_y, xx, yy, xy = totals[1:] / totals[0]
     covariance = xy - mean_x * mean_y
-    if measure == KAPPA:
+    if measure in (KAPPA, KAPPA_WITH_MODEL):
         return np.asarray(2 * covariance / (mean_x + mean_y - 2 * mean_x * mean_y))
     spreads = np.stack([xx - mean_x**2, yy - mean_y**2])
     return np.asarray(covariance / np.sqrt(np.where(spreads > 1e-14, spreads, np.nan).prod(axis=0)))

@@ -13,6 +13,7 @@ from demdx.evaluation.scored import sets_of
 from demdx.tables.task import DIAGNOSIS
 
 AGE_BANDS = {"Under 65": 65, "65 to 74": 75, "75 to 84": 85, "85 and over": np.inf}
+QUALITIES = ("Noisiest scans", "Middle scans", "Cleanest scans")
 EVERY_SET = "every set"  # No cohort can have this name.
 
 
@@ -42,12 +43,18 @@ def pair_rows(people: pd.DataFrame, estimator: Estimator) -> list[Row]:
     return replace(estimator, families=families).score(pd.DataFrame(columns))
 
 
+def scan_quality(people: pd.DataFrame) -> "pd.Series[str]":
+    """Divide the people who have a T1 scan into thirds, by its signal-to-noise ratio."""
+    return pd.cut(people["snr"].rank(pct=True), np.linspace(0, 1, 4), labels=QUALITIES)
+
+
 def _memberships(people: pd.DataFrame) -> dict[str, "pd.Series[str]"]:
     edges = [-np.inf, *AGE_BANDS.values()]
     return {
         "age": pd.cut(people["NACCAGE"], edges, right=False, labels=list(AGE_BANDS)),
         "sex": people["SEX"].map({1: "Male", 2: "Female"}),
         **{name: people[name] for name in ("race", "cohort", "site")},
+        "scan quality": scan_quality(people),
     }
 
 

@@ -91,7 +91,12 @@ def reader_scores(results: Results, panel: str, model: str) -> Table:
 
 
 def reader_agreement(results: Results, panel: str, model: str) -> Table:
-    measures = [readers.BETWEEN_READERS, readers.WITH_MODEL, readers.KAPPA]
+    measures = [
+        readers.BETWEEN_READERS,
+        readers.WITH_MODEL,
+        readers.KAPPA,
+        readers.KAPPA_WITH_MODEL,
+    ]
     tests = [f"Brunner-Munzel, {who}" for who in ("readers", "model")]
     body = []
     for label, rows in (

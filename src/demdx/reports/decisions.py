@@ -1,0 +1,122 @@
+"""Tables and charts of how far a model's answer can be acted on, and of naming one diagnosis."""
+
+from collections.abc import Iterator
+
+from demdx.evaluation.differential import METRICS
+from demdx.evaluation.questions import Family
+from demdx.evaluation.usefulness import NEEDED
+from demdx.reports.charts import Chart, Series
+from demdx.reports.performance import metric_name
+from demdx.reports.results import (
+    Record,
+    Results,
+    Rows,
+    Table,
+    among,
+    label_name,
+    not_computed,
+    span,
+    title,
+    with_interval,
+)
+
+RULING = {"ppv": "Ruling in", "npv": "Ruling out"}
+
+
+def usefulness(results: Results, rows: Rows, family: Family) -> Table:
+    body = []
+    for label in family.labels:
+        found = [rows.one(label=label, metric=metric + family.suffix) for metric in NEEDED]
+        if all(found):
+            body.append([label_name(label), *(c for row in found for c in _ruling(results, row))])
+    columns = [
+        name
+        for metric, (value, share) in NEEDED.items()
+        for name in (
+            f"{RULING[metric]}\n{metric.upper()} over {value:.0%}",
+            "Cut point",
+            metric.upper(),
+            f"Useful\nfor {share:.0%} of people",
+        )
+    ]
+    return Table(["Label", *columns], body)
+
+
+def predictive_values(results: Results, set_name: str, family: Family, model: str) -> Table:
+    rows = results.table("predictive").where(set=set_name, model=model)
+    body = [
+        [label_name(label), metric.upper(), *(_rate(results, row) for row in some)]
+        for label in family.labels
+        for metric in NEEDED
+        if (some := rows.where(label=label, metric=metric + family.suffix).records)
+    ]
+    return Table(["Label", "", *rows.by("group")], body, headings=2)
+
+
+def predictive_charts(
+    results: Results, set_name: str, family: Family, model: str
+) -> Iterator[Chart]:
+    points = results.table("curves").where(set=set_name, model=model)
+    for label in family.labels:
+        lines = {name: points.where(label=label, curve=name + family.suffix) for name in NEEDED}
+        if any(line.records for line in lines.values()):
+            series = [
+                Series(name.upper(), line.column("x"), line.column("y"), "line", style)
+                for style, (name, line) in enumerate(lines.items())
+                if line.records
+            ]
+            about = f"{title(model)}, {results.set_title(set_name)}, {among(family)}"
+            axes = "Cut point on the probability", "Predictive value"
+            yield Chart(label_name(label), about, *axes, series, (0, 1), (0, 1))
+
+
+def calls(results: Results, set_name: str) -> Table:
+    rows = results.table("calls").where(set=set_name)
+    return _calls(results, rows, "model", {model: title(model) for model in results.models})
+
+
+def reader_calls(results: Results, panel: str, model: str) -> Table:
+    rows = results.table("reader_calls").where(panel=panel, model=model)
+    return _calls(results, rows, "rater", {"readers": "Readers", "model": title(model)})
+
+
+def subtypes(results: Results, set_name: str) -> Table:
+    rows = results.table("subtypes").where(set=set_name, metric="auroc_given_dementia")
+    body = [
+        [label_name(cause), *(_area(results, some.one(model=model)) for model in results.models)]
+        for cause, some in rows.by("label").items()
+        if results.shown(some.records)
+    ]
+    return Table(["AD against", *(f"AUROC\n{title(model)}" for model in results.models)], body)
+
+
+def _ruling(results: Results, row: Record) -> list[str]:
+    if row.share is None:
+        return ["nobody", "", "", "no"]
+    verdict = "yes" + "\nby prevalence alone" * row.unaided if row.useful else "no"
+    return [f"{row.share:.0%}", f"{row.cut_point:.2f}", _rate(results, row), verdict]
+
+
+def _rate(results: Results, row: Record) -> str:
+    people = f"{results.count(row.people)} people"
+    return (
+        not_computed(people) if row.value is None else f"{with_interval(*span(row), 2)}\n{people}"
+    )
+
+
+def _area(results: Results, row: Record) -> str:
+    counts = "" if results.obstacle(row) else "\n{} / {}".format(*results.classes(row))
+    return results.figure(row) + counts
+
+
+def _calls(results: Results, rows: Rows, key: str, names: dict[str, str]) -> Table:
+    body = []
+    for comparison, some in rows.by("label").items():
+        for who, own in some.by(key).items():
+            if (first := own.records[0]).note:
+                body.append([comparison, names[who], not_computed(first.note)])
+            else:
+                figures = (with_interval(*span(own.one(metric=metric)), 2) for metric in METRICS)
+                people = f"{results.count(first.n)}\n{first.labels}"
+                body.append([comparison, names[who], people, *figures])
+    return Table(["Comparison", "By", "People", *map(metric_name, METRICS)], body, headings=2)
