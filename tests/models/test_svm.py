@@ -116,11 +116,11 @@ def test_the_kernels_are_dot_products_of_voxels_smoothed_maps_and_regional_means
     grid = kernels.Grid.of(scans[0][0].grey_matter)
     images = np.array([read_result(own[0].grey_matter).data * grid.inside for own in scans], float)
     images -= images.mean(axis=0)
-    numbers = grid.volume(grid.regions).data
+    numbers, (regions, sizes) = grid.volume(grid.regions).data, np.unique_counts(grid.regions)
     features = (
         images,
         ndimage.gaussian_filter(images, 1 / 2.3548, mode="constant", truncate=3, axes=(1, 2, 3)),
-        np.array([ndimage.mean(one, numbers, np.unique(grid.regions)) for one in images]),
+        np.array([ndimage.mean(one, numbers, regions) for one in images]) * sizes**0.5,
     )
     maps, _ = kernels.read_centred(grid, scans)
     for metric, some in zip(grid.metrics, features, strict=True):

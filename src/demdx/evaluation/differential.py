@@ -107,7 +107,8 @@ def _statistic(truth: "pd.Series[str]", calls: "pd.Series[str]", classes: list[s
     def statistic(weights: Floats) -> dict[str, Floats]:
         counts = cells @ weights
         each = at_threshold(*counts)
-        each["mcc"] = np.nan_to_num(each["mcc"])  # A class that is never named is at chance.
+        never_named = np.isnan(each["mcc"]) & np.isfinite(each["balanced_accuracy"])
+        each["mcc"][never_named] = 0
         means = {metric: each[metric].mean(axis=0) for metric in METRICS}
         return means | {"accuracy": counts[0].sum(axis=0) / (counted @ weights)}
 

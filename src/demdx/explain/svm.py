@@ -52,8 +52,8 @@ def _maps(model: Svm) -> list[Row]:
     for (pair, sides), weights, cost in zip(
         about.pairs.items(), model.weights, about.costs, strict=True
     ):
-        means = pd.Series(weights).groupby(model.grid.regions).mean().rename(labels)
-        ends = means[means > 0].nlargest(NAMED_REGIONS), means[means < 0].nsmallest(NAMED_REGIONS)
+        sums = pd.Series(weights).groupby(model.grid.regions).sum().rename(labels)
+        ends = sums[sums > 0].nlargest(NAMED_REGIONS), sums[sums < 0].nsmallest(NAMED_REGIONS)
         keys = {"pair": pair, "label": _title(pair), "cost": cost}
         rows += (
             keys | {"diagnosis": side, "regions": "; ".join(end.index)}

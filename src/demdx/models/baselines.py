@@ -85,7 +85,9 @@ RECIPES = {
         projection=_radial_basis,
     ),
     "rusboost": Recipe(
-        lambda _: RUSBoostClassifier(DecisionTreeClassifier(max_depth=3), learning_rate=0.1)
+        lambda _: RUSBoostClassifier(
+            DecisionTreeClassifier(max_depth=3, max_features=100), learning_rate=0.1
+        )
     ),
 }
 

@@ -23,12 +23,12 @@ from demdx.reports.results import (
 RULING = {"ppv": "Ruling in", "npv": "Ruling out"}
 
 
-def usefulness(results: Results, rows: Rows, family: Family) -> Table:
+def usefulness(rows: Rows, family: Family) -> Table:
     body = []
     for label in family.labels:
         found = [rows.one(label=label, metric=metric + family.suffix) for metric in NEEDED]
         if all(found):
-            body.append([label_name(label), *(c for row in found for c in _ruling(results, row))])
+            body.append([label_name(label), *(c for row in found for c in _ruling(row))])
     columns = [
         name
         for metric, (value, share) in NEEDED.items()
@@ -45,7 +45,7 @@ def usefulness(results: Results, rows: Rows, family: Family) -> Table:
 def predictive_values(results: Results, set_name: str, family: Family, model: str) -> Table:
     rows = results.table("predictive").where(set=set_name, model=model)
     body = [
-        [label_name(label), metric.upper(), *(_rate(results, row) for row in some)]
+        [label_name(label), metric.upper(), *(_rate(row) for row in some)]
         for label in family.labels
         for metric in NEEDED
         if (some := rows.where(label=label, metric=metric + family.suffix).records)
@@ -53,21 +53,20 @@ def predictive_values(results: Results, set_name: str, family: Family, model: st
     return Table(["Label", "", *rows.by("group")], body, headings=2)
 
 
-def predictive_charts(
-    results: Results, set_name: str, family: Family, model: str
-) -> Iterator[Chart]:
-    points = results.table("curves").where(set=set_name, model=model)
-    for label in family.labels:
-        lines = {name: points.where(label=label, curve=name + family.suffix) for name in NEEDED}
-        if any(line.records for line in lines.values()):
+def predictive_charts(results: Results, set_name: str, family: Family) -> Iterator[Chart]:
+    points = results.table("curves").where(set=set_name).by("label")
+    about = f"{results.set_title(set_name)}, {among(family)}"
+    for label in (label for label in family.labels if label in points):
+        for metric, (needed, _) in NEEDED.items():
+            lines = points[label].where(curve=metric + family.suffix).by("model")
             series = [
-                Series(name.upper(), line.column("x"), line.column("y"), "line", style)
-                for style, (name, line) in enumerate(lines.items())
-                if line.records
+                Series(title(m), line.column("x"), line.column("y"), style=results.models.index(m))
+                for m, line in lines.items()
             ]
-            about = f"{title(model)}, {results.set_title(set_name)}, {among(family)}"
-            axes = "Cut point on the probability", "Predictive value"
-            yield Chart(label_name(label), about, *axes, series, (0, 1), (0, 1))
+            if series:
+                series.insert(0, Series("Needed", [0, 1], [needed, needed], "guide"))
+                axes = "Cut point on the probability", metric.upper()
+                yield Chart(label_name(label), about, *axes, series, (0, 1), (0, 1))
 
 
 def calls(results: Results, set_name: str) -> Table:
@@ -90,18 +89,15 @@ def subtypes(results: Results, set_name: str) -> Table:
     return Table(["AD against", *(f"AUROC\n{title(model)}" for model in results.models)], body)
 
 
-def _ruling(results: Results, row: Record) -> list[str]:
+def _ruling(row: Record) -> list[str]:
     if row.share is None:
         return ["nobody", "", "", "no"]
     verdict = "yes" + "\nby prevalence alone" * row.unaided if row.useful else "no"
-    return [f"{row.share:.0%}", f"{row.cut_point:.2f}", _rate(results, row), verdict]
+    return [f"{row.share:.0%}", f"{row.cut_point:.2f}", _rate(row), verdict]
 
 
-def _rate(results: Results, row: Record) -> str:
-    people = f"{results.count(row.people)} people"
-    return (
-        not_computed(people) if row.value is None else f"{with_interval(*span(row), 2)}\n{people}"
-    )
+def _rate(row: Record) -> str:
+    return not_computed("too few people") if row.value is None else with_interval(*span(row), 2)
 
 
 def _area(results: Results, row: Record) -> str:

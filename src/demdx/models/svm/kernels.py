@@ -67,8 +67,9 @@ class Grid:
         return np.asarray(twice[self.inside])
 
     def _regional(self, values: Voxels) -> Voxels:
+        """Each region counts by its volume, or the noise of the smallest would swamp the rest."""
         sizes = np.bincount(self.regions).clip(min=1)
-        return (np.bincount(self.regions, values) / sizes**2).astype(np.float32)[self.regions]
+        return (np.bincount(self.regions, values) / sizes).astype(np.float32)[self.regions]
 
     @cached_property
     def _blurs(self) -> list[Voxels]:

@@ -14,6 +14,7 @@ from demdx.morphometry.atlas import REGIONS
 from demdx.morphometry.inputs import INTRACRANIAL, volume_of
 from demdx.morphometry.norms import AGE, SEX
 from demdx.reports.brains import brain_map
+from demdx.reports.casepage import percent
 from demdx.reports.charts import Gallery
 from demdx.reports.decisions import usefulness
 from demdx.reports.pages import PAGES
@@ -41,7 +42,7 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
     notes, pairs = read_notes(folder / "svm_maps.parquet"), Family("pairs", tuple(maps))
     useful = results.probed(model, "svm_usefulness")
     scores = {
-        name: (_areas(results, rows), usefulness(results, useful.where(set=name), pairs))
+        name: (_areas(results, rows), usefulness(useful.where(set=name), pairs))
         for name, rows in results.probed(model, "svm_pairs").by("set").items()
     }
     page = PAGES.get_template("methods/svm.html").render(
@@ -62,13 +63,14 @@ def panel(case: "Case") -> Markup:
         return Markup()
     about, known = cast("Svm", case.model).description, case.person.table.dropna(axis=1)
     chances = case.answer[about.diagnoses].items()
-    spokes = [*(Spoke(str(name), f"{p:.0%}", p) for name, p in chances), *_lesions(case)]
+    spokes = [*(Spoke(str(name), percent(p), p) for name, p in chances), *_lesions(case)]
     angles = np.linspace(0, 2 * np.pi, len(spokes), endpoint=False)
     page = PAGES.get_template("methods/svm_panel.html").render(
         spokes=list(zip(spokes, np.sin(angles).round(3), -np.cos(angles).round(3), strict=True)),
         full_load=FULL_LOAD,
         pairs=[(b, a, case.answer[f"score_{pair}"]) for pair, (a, b) in about.pairs.items()],
         about=about,
+        percent=percent,
         lacking=[
             COVARIATES[n] for n in (AGE, SEX) if n in about.covariates.scales and n not in known
         ],
