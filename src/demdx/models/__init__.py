@@ -70,6 +70,8 @@ METHODS = {
         " default settings, and stopped early on the validation people.",
         "Prokhorenkova et al. CatBoost: unbiased boosting with categorical features."
         " NeurIPS (2018).",
+        probe="demdx.explain.trees",
+        view="demdx.reports.methods.trees",
     ),
     "cnn": Method(
         "CNN",
