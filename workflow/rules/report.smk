@@ -115,6 +115,12 @@ rule compare:
             seed=study.seed,
             minimum=study.evaluation.minimum_group,
             scans_used=lambda _: study_uses_scans(),
+            one_diagnosis=[
+                model
+                for one in analyses.values()
+                for model, method in one.methods.items()
+                if method.one_diagnosis
+            ],
         ),
     shell:
         STEP

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from demdx.evaluation import characteristics, curves, evidence, readers
+from demdx.evaluation import characteristics, curves, differential, evidence, readers, usefulness
 from demdx.evaluation.estimates import COLUMNS, Estimator, Row, tabulate
 from demdx.evaluation.files import EvaluationFiles
 from demdx.evaluation.ratings import read_ratings
@@ -29,6 +29,11 @@ TABLES = {
     "pairs": (["model", "set"], COLUMNS),
     "curves": (["model", "set"], curves.CURVE_COLUMNS),
     "confusion": (["model", "set"], curves.CONFUSION_COLUMNS),
+    "usefulness": (["model", "set"], usefulness.USEFUL_COLUMNS),
+    "predictive": (["model", "set"], usefulness.PREDICTIVE_COLUMNS),
+    "calls": (["model", "set"], differential.CALL_COLUMNS),
+    "subtypes": (["model", "set"], COLUMNS),
+    "reader_calls": (["model", "panel", "rater"], differential.CALL_COLUMNS),
     "thresholds": (["model", "fit"], ["label", "threshold"]),
     "subgroups": (["model", "set", "by", "group"], ["people", *COLUMNS]),
     "evidence": (["model", "set", *evidence.KEYS], evidence.TEST_COLUMNS),
@@ -64,6 +69,7 @@ def evaluate(
         found = [*_tables(scored, inputs, estimator), ("thresholds", _threshold_rows(thresholds))]
         if ratings is not None:
             found += readers.reader_tables(ratings, scored, estimator).items()
+            found += [("reader_calls", differential.reader_call_rows(ratings, scored, estimator))]
         for name, some in found:
             rows[name] += ({"model": model} | row for row in some)
     for name, (keys, columns) in TABLES.items():
@@ -82,6 +88,10 @@ def _tables(
             "pairs": pair_rows(people, estimator),
             "curves": curves.curve_rows(people, estimator.minimum),
             "confusion": curves.confusion_rows(people),
+            "usefulness": usefulness.useful_rows(people, estimator),
+            "predictive": usefulness.predictive_rows(people, estimator),
+            "calls": differential.call_rows(people, estimator),
+            "subtypes": differential.subtype_rows(people, estimator),
             "evidence": (row for row in agreement if "level" not in row),
             "evidence_groups": (row for row in agreement if "level" in row),
         }

@@ -1,6 +1,6 @@
 """The methods, behind one interface. Adding one takes a module and an entry in `METHODS`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pkgutil import resolve_name
 from typing import TYPE_CHECKING, Literal
 
@@ -145,5 +145,9 @@ METHODS = {
     "knn": _baseline("Nearest neighbours", "A nearest neighbours classifier"),
     "svc": _baseline("SVM on tables", "A support vector machine"),
     "rusboost": _baseline("RUSBoost", "RUSBoost"),
-    "cutoff": _baseline("Single test", "A cut-off on a single test"),
+    "cutoff": replace(
+        _baseline("Single test", "A cut-off on a single test"),
+        probe="demdx.explain.cutoff",
+        view="demdx.reports.methods.cutoff",
+    ),
 }

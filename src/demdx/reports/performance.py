@@ -113,7 +113,7 @@ def _table(
     digits: int = 3,
 ) -> Table:
     """Give a row to each label, and a column to each model and metric."""
-    body, notes, unrecorded = [], [], []
+    body, notes, unrecorded, unequal = [], [], [], False
     for label in labels:
         some = rows.where(label=label)
         cells = [some.one(model=m, metric=metric + suffix) for m in models for metric in metrics]
@@ -125,11 +125,14 @@ def _table(
         figures = [not_computed(reason)] if reason else [results.figure(c, digits) for c in cells]
         body.append([label_name(label), *results.classes(found[0]), *figures])
         notes += [(cell.model, cell.labels) for cell in found if cell.labels]
+        unequal |= len({cell.n for cell in results.shown(found)}) > 1
     averaged = dict(notes)
     words = [f"{title(model)}'s means are over {over}." for model, over in averaged.items()]
     if len(set(averaged.values())) == 1:
         words = [f"Means are over {notes[0][1]}, and their counts are sums over those."]
     words += [f"Not computed, as not recorded: {', '.join(unrecorded)}."] * bool(unrecorded)
+    if unequal:
+        words.append("The models scored different people: counts are the first's. See Comparisons.")
     headings = [f"{metric_name(m)}\n{title(model)}" for model in models for m in metrics]
     headings = headings if len(models) > 1 else [metric_name(metric) for metric in metrics]
     return Table(["Label", "Positive", "Negative", *headings], body, notes=words)

@@ -19,6 +19,7 @@ from demdx.reports import (
     agreement,
     confounding,
     contrasts,
+    decisions,
     explanations,
     measurements,
     people,
@@ -38,7 +39,7 @@ log = logging.getLogger(__name__)
 FIGURES = layout.REPORT / "figures"
 HARMONIZATION = layout.REPORT / "harmonization.html"
 # The templates hold the words, and call these modules for their tables and charts.
-VIEWS = (agreement, confounding, contrasts, explanations, people, performance, summary)
+VIEWS = (agreement, confounding, contrasts, decisions, explanations, people, performance, summary)
 CONSTANTS = (bootstrap, flags, questions, subgroups)
 
 
