@@ -11,6 +11,7 @@ from selenium.webdriver.support.wait import WebDriverWait
 
 from demdx import layout
 from demdx.errors import InputError
+from demdx.morphometry.gather import gather_measurements
 from demdx.mri.files import ScanFiles, scan_id
 from demdx.mri.manifest import LeftOut, Scan, read_scans, write_left_out, write_scans
 from demdx.mri.qc import gather_qc
@@ -71,6 +72,23 @@ def test_scans_and_people_that_lack_each_other_are_listed():
         "x\t'=2\ta\ta scan whose person is not in the tables",
         "x\t3\t\ta person without a scan",
     ]
+
+
+def test_a_measurement_is_shown_only_with_the_image_that_it_was_made_from():
+    scans = [prepared(person, checksum="old") for person in "12"]
+    gather(*scans)
+    first, second = (ScanFiles(scan.id) for scan in scans)
+    write_status(first.measured, "ok", values={"intracranial_ml": 1412.3})
+    write_status(second.measured, "rejected", "The warp folds.")
+    first.overlay.touch()
+    gather_measurements()
+    write_review([], simulated=False)
+    page = layout.REVIEW.read_text()
+    assert page.index("The warp folds.") < page.index(first.overlay.name)
+    assert "intracranial_ml 1412" in page
+    gather(prepared("1", checksum="new"), scans[1])
+    write_review([], simulated=False)
+    assert first.overlay.name not in layout.REVIEW.read_text()
 
 
 def test_a_reviewer_decides_by_keyboard_among_10000_scans_and_the_next_run_obeys():
