@@ -52,7 +52,12 @@ def compared_analyses():
 def measurements_to_review():
     """The review page waits for measurements that this run makes anyway, and asks for no others."""
     targets = set(workflow.dag_settings.targets)
-    reported = not targets or targets & {"all", "study", "report", str(layout.REPORT / "index.html")}
+    reported = not targets or targets & {
+        "all",
+        "study",
+        "report",
+        str(layout.REPORT / "index.html"),
+    }
     if "measure" in targets or (
         reported and study.roles and any(map(analysis_measures, analysis_in))
     ):

@@ -68,7 +68,7 @@ def _measure_t1(files: ScanFiles, to_template: Matrix) -> Outcome:
         files.jacobian: brain.jacobian,
     }
     for name, share in tissues.items():
-        maps[files.tissue(name)] = Volume(np.round(share * STEPS) / STEPS, image.affine)
+        maps[files.tissue(name)] = Volume(np.round(share * STEPS) / np.float32(STEPS), image.affine)
     for path, volume in maps.items():
         save_nifti(path, volume.data, volume.affine, "mni")
     save_nifti(files.labels, brain.labels, image.affine, "mni")

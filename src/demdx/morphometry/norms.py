@@ -41,7 +41,6 @@ class Norm(BaseModel, frozen=True):
         table = controls.reindex(columns=[*covariates, variable.name]).astype(float)
         table = table.dropna(subset=variable.name)
         table = table.loc[:, table.count() >= KNOWN * len(table)].dropna()
-        # A sex that only a few controls have would give their values away.
         table = table.loc[:, [_varies(column, fewest) for _, column in table.items()]]
         if variable.name not in table:
             return None
@@ -73,8 +72,9 @@ class Norm(BaseModel, frozen=True):
 
 
 def _varies(column: "pd.Series[float]", fewest: int) -> bool:
-    counts = column.value_counts()
-    return len(column) >= fewest and len(counts) > 1 and (len(counts) > 2 or min(counts) >= fewest)
+    """If most people share one value, such as a sex, a few others' values could be worked out."""
+    others = len(column) - max(column.value_counts(), default=0)
+    return len(column) >= fewest and (others >= fewest or others > len(column) / 2)
 
 
 class Norms(BaseModel, frozen=True):
@@ -114,4 +114,4 @@ class Norms(BaseModel, frozen=True):
 
 def as_z(percentiles: pd.DataFrame) -> pd.DataFrame:
     """Turn percentiles into standard deviations of the controls, up to six either way."""
-    return percentiles.apply(lambda column: ndtri(column / 100)).clip(-6, 6)
+    return pd.DataFrame(ndtri(percentiles / 100), percentiles.index).clip(-6, 6)
