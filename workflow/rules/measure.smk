@@ -3,6 +3,8 @@
 from demdx.morphometry.inputs import GROUP
 from demdx.mri.files import MEASURED_SEQUENCES
 
+REPORT_TARGETS = {"all", "study", "report", str(layout.REPORT / "index.html")}
+
 
 def measurable():
     return [scan.id for scan in good_scans().values() if scan.sequence in MEASURED_SEQUENCES]
@@ -52,17 +54,9 @@ def compared_analyses():
 def measurements_to_review():
     """The review page waits for measurements that this run makes anyway, and asks for no others."""
     targets = set(workflow.dag_settings.targets)
-    reported = not targets or targets & {
-        "all",
-        "study",
-        "report",
-        str(layout.REPORT / "index.html"),
-    }
-    if "measure" in targets or (
-        reported and study.roles and any(map(analysis_measures, analysis_in))
-    ):
-        return [layout.MEASUREMENTS]
-    return []
+    reported = study.roles and (not targets or targets & REPORT_TARGETS)
+    wanted = "measure" in targets or (reported and any(map(analysis_measures, analysis_in)))
+    return [layout.MEASUREMENTS] if wanted else []
 
 
 rule measure_scan:
