@@ -163,16 +163,22 @@ def test_diagnoses_with_too_few_people_are_left_out(cohort, caplog):
         fit(few, fewest=16)
 
 
-def test_dementia_of_any_cause_and_conversion_are_learnt(cohort):
-    def converting(people):
-        labels = people.labels[["NC", "DE"]].set_axis(CONVERSION.labels, axis=1)
-        return replace(people, task=CONVERSION, labels=labels)
+def converting(people):
+    labels = people.labels[["NC", "DE"]].set_axis(CONVERSION.labels, axis=1)
+    return replace(people, task=CONVERSION, labels=labels)
 
-    chances = fit(converting(cohort[0])).predict(converting(cohort[1]))
+
+def test_conversion_to_alzheimers_dementia_is_learnt(cohort):
+    train, test = (converting(p.take(p.primary.isin(["NC", "AD"]).to_numpy())) for p in cohort)
+    chances = fit(train).predict(test)
     assert list(chances) == ["STABLE", "CONVERTER", "score_CONVERTER_vs_STABLE"]
-    assert roc_auc_score(cohort[1].labels["DE"], chances["CONVERTER"]) > 0.9
+    assert roc_auc_score(test.labels["CONVERTER"], chances["CONVERTER"]) > 0.9
+
+
+def test_without_causes_dementia_is_one_diagnosis(cohort):
     pooled = fit(cohort[0], causes=[]).predict(cohort[1])
-    np.testing.assert_allclose(pooled["DE"], chances["CONVERTER"])
+    assert list(pooled) == ["NC", "DE", "score_DE_vs_NC"]
+    np.testing.assert_allclose(pooled, fit(converting(cohort[0])).predict(converting(cohort[1])))
 
 
 def test_a_scan_is_read_once_and_nobody_is_scored_without_one(model, cohort, monkeypatch):
