@@ -6,6 +6,7 @@ import resource
 import sys
 import tempfile
 from pathlib import Path
+from types import SimpleNamespace
 
 from measure import compare, cpu_seconds, use_one_core
 
@@ -20,6 +21,7 @@ from studies import MAIN, choose  # noqa: E402
 from demdx.models import METHODS  # noqa: E402
 from demdx.models.fit import fit_model, gather_predictions  # noqa: E402
 from demdx.models.interface import FitOptions, People  # noqa: E402
+from demdx.reports.methods.dsi import panel  # noqa: E402
 from demdx.selection.plan import Plan  # noqa: E402
 from demdx.tables.dictionary import Variable  # noqa: E402
 from demdx.tables.task import DIAGNOSIS  # noqa: E402
@@ -64,6 +66,16 @@ def speed() -> None:
     print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6:.1f} GB")
     peer = FOLDS * cpu_seconds(lambda: cross_validate("logistic", people, 1), 1)
     compare("Ten folds of 50,000 x 400", ours, "logistic regression (one fold, times ten)", peer)
+
+
+def fingerprint() -> None:
+    people = simulated_people().take(np.arange(5000))
+    model = METHODS["dsi"].load().fit(people, people, FitOptions("dsi", 0, "cpu", {}))
+    person = people.take(np.arange(1))
+    case = SimpleNamespace(model=model, person=person, fields={}, live=True)
+    case.manifest = SimpleNamespace(inputs=[])
+    seconds = cpu_seconds(lambda: panel(case), 9)
+    print(f"A fingerprint of {person.present().sum()} inputs: {1000 * seconds:.0f} ms")
 
 
 def accuracy(title: str, cohort: dict, label: str, seeds: int, **more: dict) -> None:
@@ -115,3 +127,4 @@ if __name__ == "__main__":
             real_tables(data, given.seeds)
     else:
         speed()
+        fingerprint()

@@ -30,7 +30,7 @@ ROOT = Path(__file__).parents[2]
 
 
 def test_the_example_in_the_manual():
-    page = (ROOT / "docs/methods/tolonen.md").read_text()
+    page = (ROOT / "docs/methods/tolonen.md").read_text("utf-8")
 
     def rows(start):
         found = re.findall(rf"^\| ({start}) \|([\d. |]+)\|$", page, re.MULTILINE)

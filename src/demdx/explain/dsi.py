@@ -25,6 +25,7 @@ from demdx.storage import write_table
 
 ALL, COMMON = "All sources", "Common measures"
 LEFT_OUT = (0, 0.25, 0.5, 0.75)
+KEYS = ["set", "analysis", "subset"]
 ACCURACY = ["cutoff", "label", "metric", "value", "low", "high", "n"]
 
 
@@ -97,10 +98,10 @@ def _verdicts(index: Index, people: People, pairwise: Values) -> pd.DataFrame:
     names, totals = np.array(index.outline.diagnoses), index.totals(pairwise)
     members = members_of(people, index.outline.diagnoses)
     truth, rows = members.argmax(axis=0), people.table.index
-    leads = index.versus(pairwise)[truth, :, np.arange(len(people))]
+    leads = index.leads(pairwise)[truth, :, np.arange(len(people))]
     table = pd.DataFrame((np.sign(leads) + 1) / 2, rows, names).add_prefix("beat_")
     return table.assign(
-        truth=pd.Series(names[truth], rows).where(members.any(axis=0)),
+        truth=pd.Series(names[truth], rows).where(members.sum(axis=0) > 0),
         named=pd.Series(names[totals.argmax(axis=0)], rows).where(~np.isnan(totals[0])),
         highest=totals.max(axis=0),
     )
@@ -109,7 +110,7 @@ def _verdicts(index: Index, people: People, pairwise: Values) -> pd.DataFrame:
 def _write(table: pd.DataFrame, estimator: Estimator, out: Path) -> None:
     accuracy, pairs, confusion = [], [], []
     for name, verdicts in sets_of(table):
-        by_sources = dict(iter(verdicts.groupby("sources", sort=False)))
+        by_sources = {str(key): own for key, own in verdicts.groupby("sources", sort=False)}
         counts = by_sources[ALL]["truth"].value_counts()
         labels = [label for label in TITLES if counts.get(label, 0) >= estimator.minimum]
         for keys, people in _subsets(by_sources):
@@ -119,11 +120,10 @@ def _write(table: pd.DataFrame, estimator: Estimator, out: Path) -> None:
                 pairs += [keys | row for row in _pair_rows(people, labels, estimator.minimum)]
             if keys["analysis"] == "confidence":
                 cells = people.groupby(["truth", "named"]).size().reset_index(name="people")
-                confusion += [keys | row for row in cells.to_dict("records")]
-    keys = ["set", "analysis", "subset"]
-    write_table(tabulate(accuracy, keys, ACCURACY), out / "dsi_accuracy.parquet")
-    write_table(tabulate(pairs, [*keys, "first", "second"], ["value"]), out / "dsi_pairs.parquet")
-    cells = tabulate(confusion, [*keys, "truth", "named"], ["people"])
+                confusion += [keys | cast(Row, row) for row in cells.to_dict("records")]
+    write_table(tabulate(accuracy, KEYS, ACCURACY), out / "dsi_accuracy.parquet")
+    write_table(tabulate(pairs, [*KEYS, "first", "second"], ["value"]), out / "dsi_pairs.parquet")
+    cells = tabulate(confusion, [*KEYS, "truth", "named"], ["people"])
     write_table(cells, out / "dsi_confusion.parquet")
 
 

@@ -1,5 +1,6 @@
 """From indices to probabilities, and to the accuracy to expect. An index is neither."""
 
+from itertools import pairwise
 from typing import Self
 
 import numpy as np
@@ -14,6 +15,7 @@ from demdx.tables.task import Task
 
 LOG_ODDS = 12  # For a lead of 1: a first guess, which calibration corrects.
 BANDS, LEAST_IN_BAND = 8, 15
+LEAST_OF_USUAL = 0.75
 
 
 class Prior(BaseModel, frozen=True):
@@ -60,20 +62,34 @@ class Prior(BaseModel, frozen=True):
 
 
 class Band(BaseModel, frozen=True):
-    """Validation people whose highest index was from `low` to the next band's."""
+    """Validation people whose highest index was from `low` to under `high`."""
 
     low: float
+    high: float
     people: int
     right: int  # How many had the diagnosis with that index.
 
 
-def measure_bands(totals: Values, members: Marks) -> list[Band]:
-    known = members.any(axis=0) & ~np.isnan(totals[0])
-    right = members[totals.argmax(axis=0), np.arange(len(known))][known]
-    highest = totals.max(axis=0)[known].round(2)
-    lows = np.sort(highest)[bin_starts(np.sort(highest), BANDS, LEAST_IN_BAND)]
-    band = lows.searchsorted(highest, "right") - 1
-    return [
-        Band(low=round(low, 2) if n else 0, people=(band == n).sum(), right=right[band == n].sum())
-        for n, low in enumerate(lows.tolist())
-    ]
+class Record(BaseModel, frozen=True):
+    """How often the highest index was right, and for whom that may be taken to hold."""
+
+    bands: list[Band]
+    least_relevance: float  # Of a person's best measure, on average over the pairs.
+
+    @classmethod
+    def measure(cls, totals: Values, relevance: Values, members: Marks) -> Self:
+        known = members.any(axis=0) & ~np.isnan(totals[0])
+        right = members[totals.argmax(axis=0), np.arange(len(known))][known]
+        highest = totals.max(axis=0)[known].astype(float).round(2)
+        ordered = np.sort(highest)
+        lows, bands = ordered[bin_starts(ordered, BANDS, LEAST_IN_BAND)].tolist(), []
+        for low, high in pairwise([0, *lows[1:], 1.01] if lows else []):
+            own = right[(low <= highest) & (highest < high)]
+            bands.append(Band(low=low, high=high, people=len(own), right=own.sum()))
+        usual = np.median(relevance.mean(axis=0))
+        return cls(bands=bands, least_relevance=round(float(usual) * LEAST_OF_USUAL, 2))
+
+    def band(self, highest: float, relevance: Values) -> Band | None:
+        """There is none for a person who lacks the measures that tell most."""
+        found = (band for band in self.bands if band.low <= round(highest, 2) < band.high)
+        return next(found, None) if relevance.mean() >= self.least_relevance else None

@@ -115,7 +115,7 @@ class Curves:
         passed = np.zeros(values.shape, np.uint8)
         for edge in self.knots.T[1:-1, :, None]:
             passed += (values >= edge).view(np.uint8)
-        firsts = np.arange(0, self.knots.size, KNOTS, np.int32)[:, None]
+        firsts = np.arange(0, self.knots.size, KNOTS, dtype=np.int32)[:, None]
         knots = np.array([firsts, firsts + 1]) + passed
         low, high = self.knots.take(knots)
         with np.errstate(invalid="ignore"):
@@ -134,7 +134,7 @@ class Curves:
         return np.ascontiguousarray(weighted.transpose(0, 2, 1)).reshape(self.knots.size, -1)
 
 
-def bin_starts(ordered: Values, most: int, least: int) -> list[int]:
+def bin_starts(ordered: NDArray[np.floating], most: int, least: int) -> list[int]:
     """Cut sorted values into `most` bins or fewer, of `least` or more. Ties stay together."""
     changes = 1 + np.flatnonzero(ordered[1:] != ordered[:-1])
     if len(changes) >= most:
@@ -149,11 +149,12 @@ def bin_starts(ordered: Values, most: int, least: int) -> list[int]:
 
 def _in_chunks(work: Callable[[Values], Values], values: Values) -> Values:
     """Skip whoever repeats the person before, as most rows of Shapley values do within a group."""
-    bits = values.view(np.int32)
-    new = np.append(True, (bits[:, 1:] != bits[:, :-1]).any(axis=0))
+    bits, new = values.view(np.int32), np.ones(values.shape[1], bool)
+    new[1:] = (bits[:, 1:] != bits[:, :-1]).any(axis=0)
     distinct = values if new.all() else values.compress(new, axis=1)
     chunks = np.array_split(distinct, 1 + distinct.size // CELLS_AT_ONCE, axis=1)
-    return np.hstack([work(chunk) for chunk in chunks]).take(new.cumsum() - 1, axis=1)
+    done: Values = np.hstack([work(chunk) for chunk in chunks])
+    return np.asarray(done.take(new.cumsum() - 1, axis=1))
 
 
 def _bins(ordered: Values) -> tuple[Values, Values, Values]:

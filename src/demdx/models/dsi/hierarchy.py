@@ -9,6 +9,7 @@ from pydantic import BaseModel
 
 from demdx.models.dsi.curves import Marks, pairs_of
 from demdx.models.dsi.settings import Kind
+from demdx.tables.answers import group_title
 from demdx.tables.dictionary import Variable
 
 log = logging.getLogger(__name__)
@@ -18,7 +19,7 @@ SOURCES = {
     "CSF": ("csf",),
     "Visual ratings": ("ratings",),
     "MRI measurements": ("structure", "lesions"),
-    "Other findings": ("other",),
+    "Other measures": ("other",),
 }
 # The groups and variables that are known to be of each kind.
 KNOWN: dict[Kind, str] = {
@@ -27,15 +28,8 @@ KNOWN: dict[Kind, str] = {
     "ratings": "ratings visual_ratings HIPPATR MRFTLD CVDIMAG CVDIMAG1 CVDIMAG2 CVDIMAG3 CVDIMAG4",
     "structure": "measurements volumes thickness",
 }
+KIND_OF = {name: kind for kind, names in KNOWN.items() for name in names.split()}
 LESION = re.compile("wmh|lesion|hypointens|hyperintens|infarct|lacun", re.IGNORECASE)
-GROUP_TITLES = {
-    "csf": "CSF",
-    "cdr": "Clinical Dementia Rating",
-    "faq": "Daily activities (FAQ)",
-    "gds": "Depression (GDS)",
-    "npiq": "Behaviour (NPI-Q)",
-    "updrs": "Parkinsonism (UPDRS)",
-}
 
 
 class Node(BaseModel, frozen=True):
@@ -86,7 +80,9 @@ def build_tree(variables: Sequence[Variable], chosen: dict[str, Kind], with_maps
             if measure.kind in kinds:
                 name = "lesions" if measure.kind == "lesions" else group
                 groups.setdefault(name, []).append(measure)
-        parts = [_group(f"{source}/{name}", _title(name), some) for name, some in groups.items()]
+        parts = [
+            _group(f"{source}/{name}", group_title(name), some) for name, some in groups.items()
+        ]
         parts += [one for one in MAPS if with_maps and one.kind in kinds]
         if parts:
             sources.append(_group(source, source, parts if parts[1:] else parts[0].children))
@@ -95,21 +91,16 @@ def build_tree(variables: Sequence[Variable], chosen: dict[str, Kind], with_maps
 
 def _measure(variable: Variable, chosen: dict[str, Kind]) -> Node:
     name, group = variable.base_name, variable.group
-    known = {one: kind for kind, names in KNOWN.items() for one in names.split()}
-    kind = known.get(name) or known.get(group.lower(), "other")
-    if chosen.get(group, kind) == "structure" and LESION.search(name):
-        chosen = {name: "lesions"} | chosen
+    kind = chosen.get(group) or KIND_OF.get(name) or KIND_OF.get(group.lower(), "other")
+    if kind == "structure" and LESION.search(name):
+        kind = "lesions"
     return Node(
         name=variable.name,
         title=variable.label or variable.name,
-        kind=chosen.get(name) or chosen.get(group, kind),
+        kind=chosen.get(name, kind),
         category=variable.kind == "category",
     )
 
 
 def _group(name: str, title: str, children: list[Node]) -> Node:
     return Node(name=f"group/{name}", title=title, paired=True, children=children)
-
-
-def _title(group: str) -> str:
-    return GROUP_TITLES.get(group) or group.replace("_", " ").capitalize()

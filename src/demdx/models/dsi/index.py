@@ -1,7 +1,7 @@
 """The multiclass index: measures corrected, then passed up the tree for every pair of diagnoses."""
 
 from collections.abc import Collection
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
 from functools import cached_property
 from typing import Any, Self
 
@@ -62,7 +62,8 @@ class Index:
     def learn(cls, train: People, settings: DsiSettings) -> Self:
         diagnoses = choose_diagnoses(train, settings)
         members = members_of(train, diagnoses)
-        train, members = train.take(members.any(axis=0)), members[:, members.any(axis=0)]
+        indexed = np.flatnonzero(members.any(axis=0))
+        train, members = train.take(indexed), members[:, indexed]
         controls = members[0] & (diagnoses[0] in (REST, train.task.stages[0]))
         outline = _outline(train, diagnoses, Covariates.find(train.take(controls)), settings)
         maps, scores = MapScores.learn(train.scans, members) if any(train.scans) else (None, None)
@@ -100,20 +101,20 @@ class Index:
         }
         return self._combine(root, shown)
 
-    def versus(self, pairwise: Values) -> Values:
-        """Return diagnoses x rivals x people, less a half. A pair with no evidence is a draw."""
+    def leads(self, pairwise: Values, weights: Values | float = 1) -> Values:
+        """Return diagnoses x rivals x people: the index less a half, or 0 with no evidence."""
         count, (first, second) = len(self.outline.diagnoses), np.transpose(self.outline.pairs)
         lead = np.zeros((count, count, pairwise.shape[1]), np.float32)
-        lead[first, second] = np.nan_to_num(pairwise - 0.5)
+        lead[first, second] = np.nan_to_num(pairwise - 0.5) * weights
         return lead - lead.swapaxes(0, 1)
 
     def totals(self, pairwise: Values) -> Values:
         """Return diagnoses x people: the mean index against the others; NaN with no evidence."""
-        means = 0.5 + self.versus(pairwise).sum(axis=1) / (len(self.outline.diagnoses) - 1)
+        means = 0.5 + self.leads(pairwise).sum(axis=1) / (len(self.outline.diagnoses) - 1)
         return np.where(np.isnan(pairwise).all(axis=0), np.nan, means)
 
     def best_relevance(self, readings: Readings) -> Values:
-        """Return pairs x people: the relevance of the most relevant thing that each has."""
+        """Return pairs x people: the highest relevance among each person's measures."""
         best = [
             self.curves[group.name].best_relevance(stack(group, readings))
             for group in self.outline.groups
@@ -122,13 +123,13 @@ class Index:
         return np.asarray(np.max(best, axis=0))
 
     def arrays(self) -> dict[str, NDArray[Any]]:
-        parts = {"nuisance": self.nuisance, **self.curves} | (
-            {"maps": self.maps} if self.maps else {}
-        )
+        parts: dict[str, Any] = {"nuisance": self.nuisance, "maps": self.maps, **self.curves}
         return {
-            f"{part}:{name}": np.ascontiguousarray(getattr(whole, name))
-            for part, whole in parts.items()
-            for name in whole.__match_args__
+            f"{name}:{field.name}": np.ascontiguousarray(getattr(part, field.name))
+            for name, part in parts.items()
+            if part
+            for field in fields(part)
+            if field.init
         }
 
     @classmethod

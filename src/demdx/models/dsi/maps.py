@@ -28,7 +28,7 @@ class MapScores:
 
         By their own weights any two diagnoses would look far apart, and win a false relevance.
         """
-        rows = np.flatnonzero(members.any(axis=0) & np.array([bool(own) for own in scans]))
+        rows = np.flatnonzero(members.any(axis=0) & np.array([bool(own) for own in scans])).tolist()
         members, pairs = members[:, rows], pairs_of(len(members))
         maps = np.empty((len(rows), *_read(scans[rows[0]][0]).shape), np.float32)
         for place, row in enumerate(rows):
@@ -38,7 +38,7 @@ class MapScores:
         scores = np.full((len(scans), maps.shape[1], len(pairs)), np.nan, np.float32)
         for held in range(FOLDS):
             others = cls(*_contrast(np.delete(sums, held, axis=0).sum(axis=0), MINIMUM - 1))
-            for place in np.flatnonzero(fold == held):
+            for place in np.flatnonzero(fold == held).tolist():
                 scores[rows[place]] = others._apply(maps[place])
         return cls(*_contrast(sums.sum(axis=0), MINIMUM)), scores.reshape(len(scans), -1).T
 
@@ -49,7 +49,8 @@ class MapScores:
             for own in set(map(tuple, scans)) - {()}
         }
         unscanned = np.full(self.offsets.size, np.nan, np.float32)
-        return np.array([found.get(tuple(own), unscanned) for own in scans]).T
+        scores = np.array([found.get(tuple(own), unscanned) for own in scans], np.float32)
+        return scores.reshape(len(scans), len(unscanned)).T
 
     def _score(self, scan: ScanFiles) -> Values:
         key = scan, scan.jacobian.stat().st_mtime_ns
@@ -63,7 +64,9 @@ class MapScores:
 
 def _read(scan: ScanFiles) -> Values:
     """Return the log Jacobian and the smoothed grey matter, as means of blocks."""
-    images = [nib.Nifti1Image.load(path) for path in (scan.jacobian, scan.smoothed_grey_matter)]
+    images = [
+        nib.Nifti1Image.from_filename(path) for path in (scan.jacobian, scan.smoothed_grey_matter)
+    ]
     jacobian, grey = (image.get_fdata(dtype=np.float32) for image in images)
     maps = np.stack([np.log(jacobian.clip(0.01)), grey])
     for axis, spacing in enumerate(images[0].header.get_zooms(), 1):

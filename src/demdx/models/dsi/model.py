@@ -4,13 +4,13 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal, Self
 
-import numpy as np
 import pandas as pd
 import safetensors.numpy
 from pydantic import BaseModel
 
 from demdx.models.calibration import Calibration
-from demdx.models.dsi.chances import Band, Prior, measure_bands
+from demdx.models.dsi.chances import Prior, Record
+from demdx.models.dsi.curves import Values
 from demdx.models.dsi.diagnoses import members_of
 from demdx.models.dsi.index import Index, Outline
 from demdx.models.dsi.nuisance import SCANNER
@@ -25,7 +25,7 @@ class Description(BaseModel, frozen=True):
     method: Literal["dsi"] = "dsi"
     prior: Prior
     calibration: Calibration
-    bands: list[Band]
+    record: Record
     outline: Outline
 
 
@@ -39,19 +39,23 @@ class Dsi:
         index = Index.learn(train, DsiSettings.model_validate(options.settings))
         diagnoses = index.outline.diagnoses
         prior = Prior.learn(train, diagnoses)
-        rough = _uncalibrated(index, prior, validation)
-        totals = rough.filter(like="score_").to_numpy(np.float32).T
+        pairwise, relevance = _evidence(index, validation)
+        members = members_of(validation, diagnoses)
         description = Description(
             prior=prior,
-            calibration=Calibration.fit(rough, validation),
-            bands=measure_bands(totals, members_of(validation, diagnoses)),
+            calibration=Calibration.fit(_rough(index, prior, pairwise, relevance), validation),
+            record=Record.measure(index.totals(pairwise), relevance, members),
             outline=index.outline,
         )
         return cls(description, index)
 
     def predict(self, people: People) -> pd.DataFrame:
-        rough = _uncalibrated(self.index, self.description.prior, people)
-        return self.description.calibration.apply(rough)
+        index = self.index
+        pairwise, relevance = _evidence(index, people)
+        rough = _rough(index, self.description.prior, pairwise, relevance)
+        names = [f"score_{name}" for name in index.outline.diagnoses]
+        scores = pd.DataFrame(index.totals(pairwise).T, columns=names, dtype=float)
+        return self.description.calibration.apply(rough).join(scores)
 
     def used_inputs(self) -> set[str]:
         outline = self.index.outline
@@ -69,11 +73,11 @@ class Dsi:
         return cls(description, Index.from_arrays(description.outline, arrays))
 
 
-def _uncalibrated(index: Index, prior: Prior, people: People) -> pd.DataFrame:
+def _evidence(index: Index, people: People) -> tuple[Values, Values]:
+    readings = index.read(people)
+    return index.pairwise(readings), index.best_relevance(readings)
+
+
+def _rough(index: Index, prior: Prior, pairwise: Values, relevance: Values) -> pd.DataFrame:
     """One weak measure can make an index extreme, so a lead is scaled by the best relevance."""
-    readings, diagnoses = index.read(people), index.outline.diagnoses
-    pairwise = index.pairwise(readings)
-    tempered = 0.5 + (pairwise - 0.5) * index.best_relevance(readings)
-    scores = zip(diagnoses, index.totals(pairwise).astype(float), strict=True)
-    chances = prior.update(index.versus(tempered), diagnoses)
-    return chances.assign(**{f"score_{name}": own for name, own in scores})
+    return prior.update(index.leads(pairwise, relevance), index.outline.diagnoses)

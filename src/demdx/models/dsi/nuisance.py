@@ -94,8 +94,10 @@ class Nuisance:
 
     def remove(self, values: Values, covariates: Floats) -> Values:
         """Bring values to the average control's covariates. An unknown covariate is average."""
-        expected = self.slopes @ np.nan_to_num(covariates - self.means[:, None])
-        return np.subtract(values, expected, dtype=np.float32)
+        unusual, corrected = np.nan_to_num(covariates - self.means[:, None]), values.copy()
+        for row in np.flatnonzero(self.slopes.any(axis=1)):
+            corrected[row] -= self.slopes[row] @ unusual
+        return corrected
 
 
 def _scanners(people: People) -> Floats:

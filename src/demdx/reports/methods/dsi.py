@@ -1,21 +1,20 @@
 """The Disease State Index in the report, and on the case page."""
 
+from collections.abc import Iterator
 from itertools import combinations
-from typing import TYPE_CHECKING
 
 from markupsafe import Markup
 
 from demdx.models.dsi.diagnoses import TITLES
+from demdx.reports.case import Case
 from demdx.reports.charts import Chart, Gallery, Series
 from demdx.reports.methods.fingerprint import fingerprint
 from demdx.reports.pages import PAGES
 from demdx.reports.privacy import show_counts
 from demdx.reports.results import Record, Results, Rows, Table, with_interval
 
-if TYPE_CHECKING:
-    from demdx.reports.case import Case
-
 TOO_FEW = "too few"
+PAIRS_ACROSS = 11
 MEASURES = {"accuracy": "Accuracy", "balanced_accuracy": "Balanced accuracy"}
 
 
@@ -31,14 +30,14 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         simulated=gallery.simulated,
         titles={label: text for label, text in TITLES.items() if label in labels},
         accuracy_table=accuracy_table,
-        pairs_table=pairs_table,
+        pairs_tables=pairs_tables,
         confusion_table=confusion_table,
         confidence_charts=confidence_charts,
     )
     return Markup(page)
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     return Markup(PAGES.get_template("methods/fingerprint.html").render(fingerprint(case)))
 
 
@@ -64,14 +63,16 @@ def accuracy_table(results: Results, rows: Rows, heading: str) -> Table:
     return Table([heading, "People", *MEASURES.values(), *sensitivities], body)
 
 
-def pairs_table(rows: Rows) -> Table:
-    """The paper's Table 5."""
-    pairs = [pair for pair in combinations(TITLES, 2) if rows.one(first=pair[0], second=pair[1])]
-    body = [
-        [subset, *(_share(own.one(first=first, second=second)) for first, second in pairs)]
-        for subset, own in rows.by("subset").items()
-    ]
-    return Table(["Sources", *(f"{first}\nvs {second}" for first, second in pairs)], body)
+def pairs_tables(rows: Rows) -> Iterator[Table]:
+    """The paper's Table 5, in parts that fit a page."""
+    every = [pair for pair in combinations(TITLES, 2) if rows.one(first=pair[0], second=pair[1])]
+    for start in range(0, len(every), PAIRS_ACROSS):
+        pairs = every[start : start + PAIRS_ACROSS]
+        body = [
+            [subset, *(_share(own.one(first=first, second=second)) for first, second in pairs)]
+            for subset, own in rows.by("subset").items()
+        ]
+        yield Table(["Sources", *(f"{first}\nvs {second}" for first, second in pairs)], body)
 
 
 def confusion_table(results: Results, rows: Rows) -> Table:

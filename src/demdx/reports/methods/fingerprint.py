@@ -1,10 +1,10 @@
 """One person's Disease State Fingerprint: the tree of indices, and each measure's distributions."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any, NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -14,9 +14,8 @@ from demdx.models.dsi.diagnoses import TITLES
 from demdx.models.dsi.hierarchy import Node
 from demdx.models.dsi.index import Index, Readings, stack
 from demdx.models.dsi.model import Dsi
-
-if TYPE_CHECKING:
-    from demdx.reports.case import Case
+from demdx.reports.case import Case
+from demdx.reports.findings import in_words
 
 WIDTH, ROW, BARS = 288, 16, 18  # A drawing's bars span WIDTH, and each diagnosis has a ROW.
 SHADES = 9  # As in fingerprint.css.
@@ -94,7 +93,7 @@ class Comparison:
                 yield Branch(node, boxes, [], float(values[row]), _draw(curves, row))
 
 
-def fingerprint(case: "Case") -> dict[str, Any]:
+def fingerprint(case: Case) -> dict[str, Any]:
     """Return what the template shows: the highest index's tree, unless the user chose another."""
     model = cast(Dsi, case.model)
     index, outline = model.index, model.index.outline
@@ -109,6 +108,7 @@ def fingerprint(case: "Case") -> dict[str, Any]:
     pairs = [outline.pairs.index(sorted([chosen, rival])) for rival in rivals]
     comparison = Comparison(index, readings, pairs, np.array(rivals) < chosen)
     boxes = comparison.boxes(pairwise[pairs, 0], np.ones(len(pairs), np.float32))
+    band = model.description.record.band(float(totals.max()), index.best_relevance(readings))
     return {
         "live": case.live,
         "titles": TITLES,
@@ -120,20 +120,22 @@ def fingerprint(case: "Case") -> dict[str, Any]:
         "root": Branch(outline.tree, boxes, comparison.branches(outline.tree)),
         "known": len(outline.measures),
         "given": case.person.table.iloc[0].to_dict(),
-        "texts": {one.name: one.texts for one in case.manifest.inputs if one.texts is not None},
-        "expected": _expected(model, float(totals.max())),
+        "said": _wording(case),
+        "band": band,
+        "accuracy": band and wilson(band.right / band.people, band.people),
         "size": {"width": WIDTH, "row": ROW},
     }
 
 
-def _expected(model: Dsi, highest: float) -> dict[str, Any] | None:
-    bands = model.description.bands
-    ends = [*(band.low for band in bands[1:]), np.inf]
-    for band, end in zip(bands, ends, strict=False):
-        if round(highest, 2) < end:
-            share = wilson(band.right / band.people, band.people)
-            return {"band": band, "end": min(end, 1), "share": share}
-    return None
+def _wording(case: Case) -> Callable[[str, float], str]:
+    categories = {one.name: one for one in case.manifest.inputs if one.variable.kind == "category"}
+
+    def said(name: str, value: float) -> str:
+        if name in categories:
+            return in_words(categories[name], value)
+        return f"{value:.0f}" if abs(value) >= 100 else f"{value:.3g}"
+
+    return said
 
 
 @lru_cache(maxsize=2048)  # The live page draws the same distributions at every change.
@@ -162,4 +164,4 @@ def _draw(curves: Curves, row: int) -> Drawing:
 
 
 def _places(count: int) -> Values:
-    return (np.arange(count, dtype=np.float32) + 0.5) * WIDTH / count
+    return ((np.arange(count) + 0.5) * WIDTH / count).astype(np.float32)
