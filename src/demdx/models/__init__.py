@@ -120,7 +120,7 @@ METHODS = {
         "Tolonen et al. Data-driven differential diagnosis of dementia using multiclass Disease"
         " State Index classifier. Frontiers in Aging Neuroscience 10, 111 (2018).",
         settings=DsiSettings,
-        one_diagnosis=True,
+        memory_mb=1500,
         scans="measure",
         probe="demdx.explain.dsi",
         view="demdx.reports.methods.dsi",
