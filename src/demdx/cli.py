@@ -38,7 +38,7 @@ CONFIGFILE = {
     }
 }
 MODELS = {"models": {"type": Path, "nargs": "+", "metavar": "MODEL_DIR"}}
-PREDICT = {
+PREDICT: dict[str, dict[str, Any]] = {
     "--table": {"metavar": "FILE", "help": "the people: a table, or a cohort's download"},
     "--format": {
         "default": "inputs",
@@ -61,7 +61,7 @@ PREDICT = {
     },
     "--page-for": {"nargs": "+", "default": (), "metavar": "ID", "help": "or for these people"},
 }
-SERVE = {
+SERVE: dict[str, dict[str, Any]] = {
     "--predictions": {"type": Path, "metavar": "DIR", "help": "the --out of `demdx predict`"},
     "--port": {"type": int, "default": 0, "help": "(default: any that is free)"},
 }

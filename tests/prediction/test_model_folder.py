@@ -118,7 +118,7 @@ def resealed(path, **changes):
         (lambda path: edit(path / "manifest.json", format_version=2), "from a newer version"),
         (lambda path: (path / "SHA256SUMS").write_text(""), "does not list manifest.json"),
         (lambda path: resealed(path, method="os:system"), "newer version.*'os:system'"),
-        (resealed, "damaged: its weights cannot be loaded"),
+        (resealed, "cannot be loaded.*It is damaged, or needs"),
         (shutil.rmtree, "is not a model folder"),
     ],
 )

@@ -18,6 +18,7 @@ from demdx.explain.shapley import explain
 from demdx.models.chances import likeliest
 from demdx.models.folder import ModelFolder
 from demdx.models.manifest import ScanRecipe
+from demdx.prediction.reading import PLAIN, read_batch
 from demdx.prediction.scans import scan_tools
 from demdx.tables.harmonize import harmonize
 from demdx.tables.leaks import without_labels
@@ -147,6 +148,27 @@ def test_a_table_that_cannot_be_scored_is_refused(lab, tmp_path, text, message):
     (tmp_path / "new.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         demdx.predict(lab.model, tmp_path / "new.csv")
+
+
+def test_a_mapping_that_may_lack_columns_still_names_a_misspelt_one(lab, tmp_path, caplog):
+    (tmp_path / "partial.yaml").write_text(Path(lab.mapping).read_text() + "partial: true\n")
+    lab.far.rename(columns={"bills": "bils"}).to_csv(tmp_path / "new.csv", index=False)
+    demdx.predict(lab.model, tmp_path / "new.csv", format=str(tmp_path / "partial.yaml"))
+    assert caplog.messages[1:] == ["The column bils was not used. Did you mean bills?"]
+
+
+def test_an_assay_that_was_kept_apart_needs_its_cohort(lab):
+    inputs = [
+        one.model_copy(update={"variable": replace(one.variable, name=f"abeta42@{cohort}")})
+        for one in ModelFolder.open(lab.model).manifest.inputs
+        for cohort in ("here", "far")
+        if one.name == "abeta42"
+    ]
+    table = pd.DataFrame([ILL])
+    assert "Give its scale as `cohort`" in read_batch(table, PLAIN, inputs, None).problems[0].text
+    assert read_batch(table, PLAIN, inputs, "far").table.at[0, "abeta42@far"] == 500
+    with pytest.raises(InputError, match="Did you mean 'here'"):
+        read_batch(table, PLAIN, inputs, "her")
 
 
 def test_a_newer_test_stands_in_for_the_model_s_as_in_training(lab):

@@ -63,7 +63,10 @@ class ModelFolder:
         try:
             return load_model(self.method, self.path)
         except Exception as error:  # Each method's library has errors of its own.
-            raise _damaged(self.path, f"its weights cannot be loaded ({error!s:.200})") from error
+            raise InputError(
+                f"The model in {self.path} cannot be loaded ({' '.join(str(error).split()):.200}). "
+                f"It is damaged, or needs the version that saved it: {self.manifest.made_by}."
+            ) from error
 
 
 def seal(path: Path, manifest: Manifest) -> None:

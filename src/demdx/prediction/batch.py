@@ -98,16 +98,15 @@ class Batch:
         """Put the first row before each model. A live page has `fields`, which its panels set."""
         given = self.table.iloc[0].dropna()
         measured = given.filter([*MEASUREMENTS, AGE, SEX]).astype(float)
-        live = fields is not None
-        return Subject(
-            given=given,
-            problems=[problem.text for problem in self.problems],
-            scans=[self.files(one) for one in self.scans],
-            cases={
-                name: Case(folder, self.people(folder.manifest), measured, live, fields or {})
-                for name, folder in folders.items()
-            },
-        )
+        cases = {}
+        for name, folder in folders.items():
+            person = self.people(folder.manifest)
+            converted = person.table.iloc[0].dropna().index.difference(given.index)
+            cases[name] = Case(
+                folder, person, measured, fields is not None, fields or {}, converted
+            )
+        problems = [problem.text for problem in self.problems]
+        return Subject(given, problems, [self.files(one) for one in self.scans], cases)
 
     @cached_property
     def _problems_of(self) -> dict[object, list[Problem]]:

@@ -1,11 +1,9 @@
 """New people's tables, read by the functions that read the training cohorts."""
 
 import difflib
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from demdx.errors import InputError
@@ -22,6 +20,7 @@ from demdx.tables.harmonize import harmonize
 from demdx.tables.leaks import without_labels
 from demdx.tables.mapping import load_mapping
 from demdx.tables.plain import ID_COLUMNS, USEFUL, read_plain
+from demdx.validation import suggest
 
 PLAIN = "inputs"  # The format of a table whose columns have the inputs' own names.
 ALIKE = 0.8
@@ -31,29 +30,27 @@ def read_batch(
     table: Path | pd.DataFrame, format: str, inputs: list[Input], cohort: str | None
 ) -> Batch:
     """`cohort` is the training cohort on whose scale the table's assays are."""
-    own = {
-        v.base_name: v.name
-        for one in inputs
-        if (v := one.variable).name == f"{v.base_name}@{cohort}"
-    }
-    source = table if isinstance(table, Path) else Path("The table")
+    apart = [one.variable for one in inputs if one.name != one.variable.base_name]
+    own = {one.base_name: one.name for one in apart if one.name.endswith(f"@{cohort}")}
     if cohort and not own:
-        raise InputError(f"No input is kept apart for a cohort '{cohort}'. Leave `cohort` out.")
+        cohorts = [one.name.rpartition("@")[2] for one in apart]
+        hint = suggest(cohort, cohorts) if cohorts else "Leave `cohort` out."
+        raise InputError(f"No assay is kept apart for a cohort '{cohort}'. {hint}")
+    misspelt: list[Problem] = []
     if format == PLAIN:
-        texts = {one.name: one.texts is not None for one in inputs}
-        texts |= dict.fromkeys(own, False)
-        visits, left_out, unread = _read_plain(table, source, texts)
+        texts = {one.name: one.texts is not None for one in inputs} | dict.fromkeys(own, False)
+        visits, left_out, unread = _read_plain(table, texts)
     elif isinstance(table, Path):
-        found = harmonize(without_labels(load_mapping(format)), table, crosswalk=False)
-        kept = [v.name for v in found.variables if v.name not in found.label_sources]
-        visits, left_out = found.visits[[*KEYS, *kept]], found.exclusions
-        unread = [name for file in found.files for name in file.unread]
+        visits, left_out, unread, misspelt = _read_mapped(table, format, inputs)
     else:
         raise InputError(f"A DataFrame must have the inputs' own names. For {format}, give a file.")
     visits = visits.rename(columns=own)
-    _check_kinds(visits, inputs, source)
-    batch = Batch(visits, list(_misnamed([*unread, *visits.columns], visits.columns, inputs)))
-    return replace(batch, problems=[*batch.problems, *_problems_of(left_out)])
+    _check_kinds(visits, inputs, format)
+    absent = [one for one in inputs if one.used and one.name not in visits]
+    names = {name: one.name for one in absent for name in (one.title, one.variable.base_name)}
+    known = {*KEYS, *definitions(), *(one.name for one in inputs)}
+    misspelt += _misspelt([name for name in (*unread, *visits) if name not in known], names)
+    return Batch(visits, [*misspelt, *_left_out(left_out)])
 
 
 def check_has_inputs(batch: Batch, folder: ModelFolder, model: str, source: object) -> None:
@@ -71,31 +68,24 @@ def check_has_inputs(batch: Batch, folder: ModelFolder, model: str, source: obje
         )
 
 
-def _problems_of(left_out: pd.DataFrame) -> Iterator[Problem]:
-    for row in left_out.astype(object).where(left_out.notna(), None).itertuples():
-        what = f"'{row.value!s:.60}' for {row.item!s}" if row.value else row.item or "a row"
-        text = f"{row.file!s}, line {row.line!s}: {what!s} was left out: {row.reason!s}."
-        yield Problem(text, str(row.participant_id or ""), str(row.item or ""))
-
-
 def _read_plain(
-    table: Path | pd.DataFrame, source: Path, texts: dict[str, bool]
+    table: Path | pd.DataFrame, texts: dict[str, bool]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str]]:
+    """Return the visits, what was left out, and the columns that were not read."""
     wanted = {fold(name) for name in (*texts, *USEFUL)}.__contains__
     if isinstance(table, Path) and table.suffix.casefold() != ".parquet":
         header = find_header(table, [*ID_COLUMNS, *texts])
-        names, decimal = header.names, None
+        if not (names := header.names):
+            raise InputError(f"{table} is empty.")
         # With no known column, the first shows how many rows there are.
         known = any(wanted(fold(name)) for name in names)
-        if not names:
-            raise InputError(f"{source} is empty.")
-        sheet = read_sheet(header, wanted if known else fold(names[0]).__eq__)
+        read = read_plain(read_sheet(header, wanted if known else fold(names[0]).__eq__), texts)
     else:
         frame = _read_parquet(table) if isinstance(table, Path) else table
         frame = frame.reset_index() if frame.index.name and frame.index.name not in frame else frame
-        names, decimal = list(map(str, frame.columns)), "."
-        sheet = sheet_of_frame(frame, source, wanted)
-    return *read_plain(sheet, texts, decimal), [name for name in names if not wanted(fold(name))]
+        names, source = list(map(str, frame)), table if isinstance(table, Path) else Path("table")
+        read = read_plain(sheet_of_frame(frame, source, wanted), texts, ".")
+    return *read, [name for name in names if not wanted(fold(name))]
 
 
 def _read_parquet(path: Path) -> pd.DataFrame:
@@ -105,27 +95,48 @@ def _read_parquet(path: Path) -> pd.DataFrame:
         raise InputError(f"{path} is not a whole Parquet file. Save it again.") from None
 
 
-def _check_kinds(visits: pd.DataFrame, inputs: list[Input], source: Path) -> None:
-    texts = set(visits.select_dtypes(exclude=np.number).columns)
+def _read_mapped(
+    table: Path, format: str, inputs: list[Input]
+) -> tuple[pd.DataFrame, pd.DataFrame, list[str], list[Problem]]:
+    """Do as `_read_plain`, and also name the likely misspellings of the mapping's own columns."""
+    mapping = load_mapping(format)
+    found = harmonize(without_labels(mapping), table, crosswalk=False)
+    kept = [v.name for v in found.variables if v.name not in found.label_sources]
+    absent = {one.variable.base_name for one in inputs if one.used}.difference(kept)
+    sources = (pair for one in mapping.tables for pair in one.named_sources().items())
+    awaited = {s.column: s.column for name, some in sources if name in absent for s in some}
+    named = {fold(column) for one in mapping.tables for column in one.columns()}
+    unread = [name for file in found.files for name in file.unread if fold(name) not in named]
+    visits, misspelt = found.visits[[*KEYS, *kept]], list(_misspelt(unread, awaited))
+    return visits, found.exclusions, unread if mapping.uds_names else [], misspelt
+
+
+def _check_kinds(visits: pd.DataFrame, inputs: list[Input], format: str) -> None:
+    texts = {name for name, kind in visits.dtypes.items() if kind.kind == "O"}
     for one in (one for one in inputs if one.used and one.name in visits):
         if (one.name in texts) != (one.texts is not None) and visits[one.name].count():
             kind = "numbers" if one.texts is None else "text, with `kind: category`"
-            raise InputError(f"{source}: the model has {one.name} as {kind}. Mend the mapping.")
+            raise InputError(f"{format}: the model has {one.name} as {kind}. Read it likewise.")
 
 
-def _misnamed(columns: list[str], read: Collection[str], inputs: list[Input]) -> Iterator[Problem]:
-    """Name the columns that no model uses, and that look like an input which is absent."""
+def _misspelt(unused: Iterable[str], awaited: dict[str, str]) -> Iterator[Problem]:
+    """`awaited` maps spellings of the columns that are absent to their right names."""
 
     def key(name: str) -> str:
         return fold(name).removeprefix("nacc")
 
-    absent = [one for one in inputs if one.used and one.name not in read]
-    spellings = {key(name): one for one in absent for name in (one.title, one.variable.base_name)}
-    known = {*KEYS, *definitions(), *(one.name for one in inputs)}
-    for column in dict.fromkeys(name for name in columns if name and name not in known):
+    spellings = {key(spelling): name for spelling, name in awaited.items() if spelling}
+    for column in dict.fromkeys(filter(None, unused)):
         if close := difflib.get_close_matches(key(column), spellings, n=1, cutoff=ALIKE):
-            variable = spellings[close[0]].variable
-            remedy = f"Did you mean {variable.name}?"
-            if variable.name != variable.base_name:
-                remedy = f"If it is on the scale of {variable.name}, give that `cohort`."
+            name = spellings[close[0]]
+            remedy = f"Did you mean {name}?"
+            if name.startswith(f"{column}@"):
+                remedy = f"It was kept apart by cohort, as in {name}. Give its scale as `cohort`."
             yield Problem(f"The column {column} was not used. {remedy}", column=column)
+
+
+def _left_out(exclusions: pd.DataFrame) -> Iterator[Problem]:
+    for row in exclusions.astype(object).where(exclusions.notna(), None).itertuples():
+        what = f"'{row.value!s:.60}' for {row.item!s}" if row.value else row.item or "a row"
+        text = f"{row.file!s}, line {row.line!s}: {what!s} was left out: {row.reason!s}."
+        yield Problem(text, str(row.participant_id or ""), str(row.item or ""))

@@ -67,7 +67,7 @@ def with_scans(
     tools |= {k: str(p.resolve()) for k in ("weights", "image") if (p := _file(tools.get(k)))}
     config = {"cohorts": {COHORT: _cohort(found, people, study)}, "mri": tools}
     (study / "config/config.yaml").write_text(yaml.safe_dump(config), "utf-8")
-    command = [sys.executable, "-P", "-m", "snakemake", "-s", WORKFLOW, "--cores=all", *stages]
+    command = [sys.executable, "-P", "-m", "snakemake", "-s", str(WORKFLOW), "--cores=all", *stages]
     if subprocess.run([*command, "--quiet", "all"], cwd=study, check=False).returncode:
         raise InputError(f"The scans could not be processed. The logs are in {study}/results/logs.")
     with contextlib.chdir(study):

@@ -1,7 +1,7 @@
 """One person before one model: the answer, its reasons, and how far to trust it."""
 
 import base64
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -31,6 +31,7 @@ class Case:
     measurements: "pd.Series[float]" = field(default_factory=lambda: pd.Series(dtype=float))
     live: bool = False
     fields: Mapping[str, str] = field(default_factory=dict)  # The controls named `panel.<key>`.
+    converted: Collection[str] = ()  # Scores that come from a newer test, by the crosswalk.
 
     @property
     def manifest(self) -> Manifest:
@@ -50,7 +51,7 @@ class Case:
     def chances(self) -> "pd.Series[float]":
         """The probability of each stage, and of each cause given dementia."""
         labels = self.manifest.labels
-        given = given_last_stage(self.answer[labels].to_numpy(float), labels, self.manifest.task)
+        given = given_last_stage(np.array(self.answer[labels], float), labels, self.manifest.task)
         return pd.Series(given, labels)
 
     @property

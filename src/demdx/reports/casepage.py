@@ -31,7 +31,7 @@ def case_page(subject: Subject, template: str = "case/page.html", **more: Any) -
         describe=describe,
         track_record=track_record,
         panels=panels,
-        **({"changed": []} | more),
+        **({"changed": None} | more),
     )
 
 

@@ -46,10 +46,13 @@ class Comparison:
     scale: tuple[float, float] = (0, 0)
 
 
-def in_words(one: Input, value: float) -> str:
+def in_words(case: Case, one: Input) -> str:
+    value = case.values[one.name]
     if one.texts is not None:
         return one.texts.get(value, "an uncommon answer")
-    return meanings(one.variable).get(value, f"{value:.5g}")
+    return meanings(one.variable).get(value, f"{value:.5g}") + " (converted)" * (
+        one.name in case.converted
+    )
 
 
 def balance(case: Case, label: str) -> Balance:
@@ -65,7 +68,7 @@ def balance(case: Case, label: str) -> Balance:
                 yield Finding("MRI", "the scan", shift)
             else:
                 one = inputs[place]
-                yield Finding(one.title, in_words(one, case.values[one.name]), shift)
+                yield Finding(one.title, in_words(case, one), shift)
 
     supporting, opposing = list(strongest(1)), list(strongest(-1))
     rest = float(shifts.sum()) - sum(one.shift for one in supporting + opposing)
@@ -82,7 +85,7 @@ def comparisons(case: Case) -> Iterator[Comparison]:
     known = [one for one in inputs if one.name in case.values and one.by_label.keys() & labels]
     for one in known[:COMPARED]:
         spreads = {label: one.by_label[label] for label in labels if label in one.by_label}
-        yield _compare(one, case.values[one.name], spreads)
+        yield _compare(one, case.values[one.name], in_words(case, one), spreads)
 
 
 def unusual(case: Case) -> Iterator[tuple[str, str, str]]:
@@ -90,12 +93,12 @@ def unusual(case: Case) -> Iterator[tuple[str, str, str]]:
     for one in (one for one in case.manifest.inputs if one.name in case.values):
         value, overall = case.values[one.name], one.overall
         if overall is None:
-            yield one.title, in_words(one, value), "few training people had this input"
+            yield one.title, in_words(case, one), "few training people had this input"
         elif overall.range and not overall.range[0] <= value <= overall.range[1]:
             usual = "outside the training range, {:g} to {:g}".format(*overall.range)
-            yield one.title, in_words(one, value), usual
+            yield one.title, in_words(case, one), usual
         elif not overall.range and value not in overall.shares:
-            yield one.title, in_words(one, value), "few training people, if any, gave this answer"
+            yield one.title, in_words(case, one), "few training people, if any, gave this answer"
 
 
 def missing(case: Case) -> list[Input]:
@@ -104,8 +107,7 @@ def missing(case: Case) -> list[Input]:
     return sorted((one for one in absent if not one.variable.test), key=lambda one: -one.strength)
 
 
-def _compare(one: Input, value: float, spreads: dict[str, Spread]) -> Comparison:
-    words = in_words(one, value)
+def _compare(one: Input, value: float, words: str, spreads: dict[str, Spread]) -> Comparison:
     if one.variable.kind == "category":
         shares = {label: spread.shares.get(value) for label, spread in spreads.items()}
         return Comparison(one.title, words, shares, {})

@@ -26,7 +26,9 @@ def group_title(group: str) -> str:
 def meanings(variable: Variable) -> dict[float, str]:
     if variable.test:
         return {1: "yes"}
-    codes = definitions()[variable.name].codes if variable.name in definitions() else ()
+    if variable.kind == "number" or not (definition := definitions().get(variable.name)):
+        return {}
+    codes = definition.codes or range(int(definition.low), int(definition.high) + 1)
     for entry in _entries():
         named = variable.name in entry["for"] or variable.group in entry["for"]
         if named and entry["means"].keys() >= set(codes):

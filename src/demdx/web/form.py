@@ -1,6 +1,5 @@
 """The live page: a form of the models' inputs, and the case page of what it holds."""
 
-from collections import defaultdict
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
@@ -22,6 +21,8 @@ from demdx.tables.complete import times
 from demdx.tables.plain import read_plain
 
 PANEL = "panel."  # Starts the names of the controls in methods' own panels.
+FIRST = ("NACCAGE", "SEX", "EDUC", "NACCMMSE", "NACCMOCA")
+TELLING = 6  # How many of the most telling inputs join those at the top of the form.
 OFFERED = 1000  # Identifiers in the list that completes what is typed.
 
 
@@ -59,21 +60,24 @@ class LivePage:
             row=row,
             texts=texts,
             errors=errors,
-            changed=[self.inputs[name].title for name in changed] if row is not None else [],
+            changed=[self.inputs[name].title for name in changed] if row is not None else None,
             page=self,
         )
 
     @cached_property
     def groups(self) -> dict[str, list[tuple[Input, dict[str, str]]]]:
         """List each group's inputs, with the words for each code of those that have codes."""
-        groups = defaultdict(list)
+        telling = sorted(self.inputs.values(), key=lambda one: -one.strength * one.known)
+        main = {*FIRST, *(one.name for one in telling[:TELLING])}
+        groups: dict[str, list[tuple[Input, dict[str, str]]]] = {"Main inputs": []}
         for one in self.inputs.values():
             words = meanings(one.variable)
             choices = {
                 f"{c:g}": f"{c:g}: {words[c]}" if c in words else f"{c:g}" for c in one.codes
             }
-            groups[group_title(one.variable.group)].append((one, choices))
-        return dict(groups)
+            title = "Main inputs" if one.name in main else group_title(one.variable.group)
+            groups.setdefault(title, []).append((one, choices))
+        return groups
 
     @cached_property
     def people(self) -> list[str]:

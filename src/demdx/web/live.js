@@ -55,7 +55,7 @@ function filter(words) {
       field.hidden = !field.querySelector("label").textContent.toLowerCase().includes(words);
     }
     group.hidden = fields.every((field) => field.hidden);
-    group.open = Boolean(words);
+    group.open = Boolean(words) || group === form.querySelector(".group");
   }
 }
 
