@@ -20,7 +20,7 @@ from accuracy_simulated import simulate  # noqa: E402
 from sklearn.metrics import roc_auc_score  # noqa: E402
 
 from demdx.models import METHODS  # noqa: E402
-from demdx.models.interface import FitOptions, People  # noqa: E402
+from demdx.models.interface import FitOptions, People, Refitting  # noqa: E402
 
 COMMON = 0.02  # The share of people above which a label's calibration is judged.
 
@@ -29,7 +29,10 @@ def fit_and_predict(name: str, train: People, validation: People, test: People, 
     """Return the test people's probabilities, and the CPU seconds that fitting took."""
     method, settings = ("transformer", {"preset": name}) if name == "paper" else (name, {})
     kind, start = METHODS[method].load(), time.process_time()
-    model = kind.fit(train, validation, FitOptions(name, seed, "cpu", settings, method))
+    options = FitOptions(name, seed, "cpu", settings, method)
+    model = kind.fit(train, validation, options)
+    if isinstance(model, Refitting):
+        model = model.refit(train, validation, options)
     seconds = time.process_time() - start
     return model.predict(test), seconds
 

@@ -26,7 +26,8 @@ class DenseNetwork(nn.Module):
         layer.linear1, layer.linear2 = ours.feed_forward[0], ours.feed_forward[3]
         layer.norm1, layer.norm2 = ours.norm1, ours.norm2
 
-    def forward(self, batch):
+    def forward(self, batch, added=None):
+        """The paper's layer has no linear path, so nothing is `added`."""
         ours, (people, features) = self.ours, batch.rows.shape
         numbers = len(ours.slopes)
         tokens = ours.tokens[batch.rows] + ours.position[:features]

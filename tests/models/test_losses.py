@@ -4,15 +4,8 @@ import math
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
-from hypothesis import strategies as st
 
-from demdx.models.transformer.losses import (
-    class_weights,
-    coherent_log_chances,
-    focal_loss,
-    ranking_loss,
-)
+from demdx.models.transformer.losses import class_weights, focal_loss, ranking_loss
 
 RANDOM = np.random.default_rng(0)
 P = RANDOM.uniform(0.05, 0.95, (20, 4))
@@ -27,7 +20,7 @@ def test_focal_loss_follows_the_formula():
         terms = [(alpha, q) if y else (1 - alpha, 1 - q) for q, y in pairs]
         expected += np.mean([a * (1 - q) ** 2 * -math.log(q) for a, q in terms])
     p, labels = torch.tensor(P), torch.tensor(LABELS)
-    loss = focal_loss(p.log(), (1 - p).log(), labels, class_weights(labels, True), gamma=2)
+    loss = focal_loss(p.logit(), labels, class_weights(labels, True), gamma=2)
     assert loss.item() == pytest.approx(expected)
 
 
@@ -39,18 +32,3 @@ def test_ranking_loss_follows_the_formula():
         expected += np.maximum(0, 0.25 - signs * (P[:, i] - P[:, j]))[differ].mean()
     loss = ranking_loss(torch.tensor(P), torch.tensor(LABELS), 0.25)
     assert loss.item() == pytest.approx(expected)
-
-
-@given(
-    st.lists(st.floats(-60, 60), min_size=5, max_size=5),
-    st.lists(st.booleans(), min_size=2, max_size=2),
-)
-def test_coherent_chances_hold_for_any_logits(values, possible):
-    logits = torch.tensor([values], requires_grad=True)
-    log_p, log_not_p = coherent_log_chances(logits, torch.tensor([*possible, True]))
-    p = log_p.exp()[0]
-    assert p[:3].sum().item() == pytest.approx(1, abs=1e-5)
-    assert p[3:].tolist() == pytest.approx((p[2] * logits[0, 3:].sigmoid()).tolist(), abs=1e-5)
-    assert (p + log_not_p.exp()[0]).tolist() == pytest.approx([1] * 5, abs=1e-5)
-    (log_p.sum() + log_not_p.sum()).backward()
-    assert logits.grad.isfinite().all()

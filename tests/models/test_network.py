@@ -5,7 +5,7 @@ import pytest
 import torch
 from dense_reference import DenseNetwork
 from scipy import stats
-from studies import toy_people
+from studies import embedded, toy_people
 
 from demdx.models.transformer.encoding import Encoding, mask_features
 from demdx.models.transformer.network import Network, sinusoid
@@ -16,14 +16,12 @@ from demdx.models.transformer.settings import TransformerSettings
 def pair(tmp_path):
     """The network, its dense twin, and people with gaps and up to three scans."""
     torch.manual_seed(0)
-    paths = [tmp_path / f"{n}.npy" for n in range(5)]
-    for path in paths:
-        np.save(path, torch.randn(16, 4, 4, 4).numpy())
-    people = replace(toy_people(12, 0), embeddings=[paths[n % 3 :][: n % 4] for n in range(12)])
+    scans = [embedded(torch.randn(16, 4, 4, 4).numpy(), tmp_path, n) for n in range(5)]
+    people = replace(toy_people(12, 0), scans=[scans[n % 3 :][: n % 4] for n in range(12)])
     people.table.iloc[0] = np.nan
     encoding = Encoding.learn(people)
-    network = Network(encoding, 13, TransformerSettings(width=32, token_scale=1))
-    return network, DenseNetwork(network), encoding.encode(people, torch.device("cpu"))
+    network = Network(encoding, 13, TransformerSettings(width=32, token_scale=1, dropout=0.3))
+    return network, DenseNetwork(network), encoding.encode(people)
 
 
 def test_the_closed_form_is_the_dense_layer(pair):

@@ -1,45 +1,73 @@
-"""The network with its encoding and its way of turning logits into probabilities."""
+"""The network with its linear path."""
 
+import numpy as np
 import torch
 from torch import Tensor, nn
+from torch.nn import functional as F
 
-from demdx.models.interface import People
+from demdx.models.transformer.additive import Additive
+from demdx.models.transformer.columns import Columns
 from demdx.models.transformer.encoding import Batch, Encoding
-from demdx.models.transformer.losses import coherent_log_chances, independent_log_chances
 from demdx.models.transformer.network import Network
 from demdx.models.transformer.settings import TransformerSettings
-from demdx.tables.task import Task
 
 SCORED_AT_ONCE = 256  # people
 
 
 class Classifier(nn.Module):
-    possible: Tensor
+    """The logits are those of an additive model, which stays as it is, plus the network's.
+
+    The network also reads the sum of a vector for each of that model's terms, beside attention's
+    average. Without terms, it is the paper's.
+    """
+
+    weights: Tensor
+    intercepts: Tensor
+    relevance: Tensor
+    feature_of_term: Tensor
 
     def __init__(
-        self, encoding: Encoding, task: Task, stages: list[str], settings: TransformerSettings
+        self, encoding: Encoding, columns: Columns, linear: Additive, settings: TransformerSettings
     ) -> None:
         super().__init__()
-        self.encoding, self.coherent = encoding, settings.coherent
-        self.network = Network(encoding, len(task.labels), settings)
-        possible = torch.tensor([stage in stages for stage in task.stages])
-        self.register_buffer("possible", possible, persistent=False)
+        self.network = Network(encoding, len(linear.intercepts), settings)
+        self.term_vectors = nn.Parameter(torch.randn(len(linear.columns), settings.width) * 0.03)
+        if settings.linear_path:  # Training starts from the additive model's answers.
+            nn.init.zeros_(self.network.heads.weight)
+            nn.init.zeros_(self.network.heads.bias)
+        # Terms that the additive model has little use for are faint, and so are learnt slowly.
+        sizes = np.linalg.norm(linear.weights, axis=1, keepdims=True)
+        constants = {
+            "weights": linear.weights,
+            "intercepts": linear.intercepts,
+            "relevance": 8 * np.sqrt(sizes / sizes.sum()),
+            "feature_of_term": columns.features[linear.columns],
+        }
+        for name, array in constants.items():
+            self.register_buffer(name, torch.tensor(array), persistent=False)
 
-    def encode(self, people: People) -> Batch:
-        return self.encoding.encode(people, self.possible.device)
+    def forward(self, batch: Batch) -> Tensor:
+        """Return a logit for each person and question."""
+        terms = self._shown_terms(batch)
+        logits: Tensor = self.network(batch, terms @ self.term_table())
+        return logits + terms @ self.weights + self.intercepts
 
-    def forward(self, batch: Batch) -> tuple[Tensor, Tensor]:
-        """Return log p and log (1 - p) for each person and label."""
-        return self.log_chances(self.network(batch))
+    def represent(self, batch: Batch) -> Tensor:
+        return self.network.represent(batch, self._shown_terms(batch) @ self.term_table())
 
-    def log_chances(self, logits: Tensor) -> tuple[Tensor, Tensor]:
-        if self.coherent:
-            return coherent_log_chances(logits, self.possible)
-        return independent_log_chances(logits)
+    def term_table(self) -> Tensor:
+        return self.relevance * self.term_vectors
 
     @torch.no_grad()
-    def score(self, batch: Batch) -> tuple[Tensor, Tensor]:
+    def score(self, batch: Batch) -> Tensor:
         """Do as `forward`, without dropout and a few people at a time."""
         self.eval()
-        parts = [self(batch.take(rows)) for rows in torch.arange(len(batch)).split(SCORED_AT_ONCE)]
-        return torch.cat([part[0] for part in parts]), torch.cat([part[1] for part in parts])
+        return torch.cat(
+            [self(batch.take(r)) for r in torch.arange(len(batch)).split(SCORED_AT_ONCE)]
+        )
+
+    def _shown_terms(self, batch: Batch) -> Tensor:
+        count = batch.rows.shape[1]
+        shown = F.pad(batch.present[:, :count], (0, 1)).float()
+        shown[:, count] = batch.present[:, count:].any(dim=1)
+        return batch.terms * shown.index_select(1, self.feature_of_term)

@@ -1,6 +1,6 @@
 """From people's tables and scans to the tensors that the network reads."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -19,6 +19,7 @@ class Batch:
     values: Tensor  # people x numbers, standardized; 0 where missing
     present: Tensor  # people x (features + scan slots)
     scans: list[list[Path]]
+    terms: Tensor  # people x the terms of the linear path
 
     def __len__(self) -> int:
         return len(self.scans)
@@ -26,10 +27,15 @@ class Batch:
     def take(self, people: Tensor) -> "Batch":
         scans = [self.scans[person] for person in people.tolist()]
         slots = self.rows.shape[1] + max(map(len, scans))
-        return Batch(self.rows[people], self.values[people], self.present[people, :slots], scans)
+        present = self.present[people, :slots]
+        return Batch(self.rows[people], self.values[people], present, scans, self.terms[people])
 
     def showing(self, present: Tensor) -> "Batch":
-        return Batch(self.rows, self.values, present, self.scans)
+        return replace(self, present=present)
+
+    def to(self, device: torch.device) -> "Batch":
+        rows, values, present = (t.to(device) for t in (self.rows, self.values, self.present))
+        return Batch(rows, values, present, self.scans, self.terms.to(device))
 
     def read_scans(self) -> Tensor:
         """Load the scans that are present, person by person, as scans x channels x positions."""
@@ -63,7 +69,8 @@ class Encoding(BaseModel, frozen=True):
         """How many rows of the table of tokens each feature has."""
         return [1] * len(self.numbers) + [len(levels) for levels in self.categories.values()]
 
-    def encode(self, people: People, device: torch.device) -> Batch:
+    def encode(self, people: People) -> Batch:
+        """The batch has no terms yet."""
         table = people.table.reindex(columns=[*self.numbers, *self.categories]).to_numpy(float)
         present = ~np.isnan(table)
         count = len(self.numbers)
@@ -77,9 +84,8 @@ class Encoding(BaseModel, frozen=True):
         scans = [[s.embedding for s in own if self.scan_channels] for own in people.scans]
         counts = np.array([len(paths) for paths in scans])
         present = np.hstack([present, np.arange(counts.max(initial=0)) < counts[:, None]])
-        tensors = (torch.from_numpy(np.ascontiguousarray(a)) for a in (rows, values, present))
-        row_tensor, value_tensor, present_tensor = (tensor.to(device) for tensor in tensors)
-        return Batch(row_tensor, value_tensor, present_tensor, scans)
+        tensors = [torch.from_numpy(np.ascontiguousarray(a)) for a in (rows, values, present)]
+        return Batch(tensors[0], tensors[1], tensors[2], scans, torch.zeros(len(people), 0))
 
 
 def mask_features(present: Tensor) -> Tensor:

@@ -1,93 +1,189 @@
 """The transformer as a method: fit, predict, save and load."""
 
+import itertools
 import os
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, fields, is_dataclass, replace
 from pathlib import Path
-from typing import Literal, Self
+from typing import Any, Self, get_type_hints
 
 import numpy as np
 import pandas as pd
+import safetensors.numpy
 import safetensors.torch
 import torch
 from numpy.typing import NDArray
-from pydantic import BaseModel
 
 from demdx.devices import choose_device
 from demdx.models.interface import FitOptions, Orders, People
+from demdx.models.transformer.additive import Additive, fit_additive
+from demdx.models.transformer.blend import Blend, weigh
 from demdx.models.transformer.classifier import Classifier
-from demdx.models.transformer.encoding import Encoding
-from demdx.models.transformer.prefixes import chances_along
+from demdx.models.transformer.columns import Columns
+from demdx.models.transformer.description import Description
+from demdx.models.transformer.encoding import Batch
+from demdx.models.transformer.prefixes import logits_along
+from demdx.models.transformer.questions import Floats, prior_logits
 from demdx.models.transformer.settings import TransformerSettings
-from demdx.models.transformer.training import train_classifier
-from demdx.tables.task import Task
+from demdx.models.transformer.training import choose_epoch, train_epochs
+from demdx.models.transformer.trees import grow_trees
+
+READ_AT_ONCE = 4096  # people
+FINETUNING_DOUBT = 0.7  # About every term, since the parent has learnt most of what they tell.
 
 
-class Description(BaseModel, frozen=True):
-    """All of a saved model but its weights."""
+@dataclass(frozen=True)
+class Parts:
+    """All that is learnt outside the network."""
 
-    format_version: Literal[1] = 1
-    method: Literal["transformer"] = "transformer"
-    settings: TransformerSettings
-    task: Task
-    covered_labels: list[str]
-    possible_stages: list[str]
-    encoding: Encoding
-    best_epoch: int = 0
-
-    def build(self) -> Classifier:
-        return Classifier(self.encoding, self.task, self.possible_stages, self.settings)
+    columns: Columns
+    linear: Additive
+    blend: Blend
 
 
+@dataclass(frozen=True)
 class Transformer:
-    def __init__(self, description: Description, classifier: Classifier) -> None:
-        self.description, self.classifier = description, classifier
+    description: Description
+    parts: Parts
+    classifier: Classifier
 
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
-        description = Description(
-            settings=TransformerSettings.model_validate(options.settings),
-            task=train.task,
-            covered_labels=train.covered_labels(),
-            possible_stages=train.possible_stages(),
-            encoding=Encoding.learn(train),
+        settings = TransformerSettings.model_validate(options.settings)
+        model, epochs = cls._start(train, settings, options)
+        about, device = model.description, model.classifier.intercepts.device
+        learnt, answers = (about.questions.answers(people) for people in (train, validation))
+        answers[:, np.isnan(learnt).all(axis=0)] = np.nan  # Not learnt, so not judged.
+        batch, values = model._read(validation)
+        labels = torch.tensor(answers, device=device)
+        epoch, state = choose_epoch(epochs, batch.to(device), labels, settings, options.name)
+        # Predictions come from the CPU, as they do once the model has been saved and loaded.
+        model.classifier.cpu().load_state_dict(state)
+        weights = np.ones((2, learnt.shape[1]), np.float32)
+        if settings.trees:
+            trees = model.parts.blend.trees.logits(values, learnt.shape[1])
+            weights = weigh(model.classifier.score(batch).numpy(), trees, answers, learnt)
+        return model._finished(epoch, weights, learnt)
+
+    def refit(self, train: People, validation: People, options: FitOptions) -> Self:
+        """Learn afresh from everyone, keeping the epoch and the weights that validation chose."""
+        about = self.description
+        if len(train) >= about.settings.refit_under:
+            return self
+        everyone = replace(
+            train,
+            table=pd.concat([train.table, validation.table]),
+            labels=pd.concat([train.labels, validation.labels]),
+            scans=train.scans + validation.scans,
+            record=None,
         )
+        labels = everyone.labels[about.covered_labels].reindex(columns=about.task.labels)
+        everyone = replace(everyone, labels=labels)  # Others would have no threshold.
+        model, epochs = self._start(everyone, about.settings, options)
+        average = next(itertools.islice(epochs, about.best_epoch - 1, None))
+        model.classifier.cpu().load_state_dict(average.state_dict())
+        learnt = model.description.questions.answers(everyone)
+        return model._finished(about.best_epoch, np.array(about.weights, np.float32), learnt)
+
+    def finetune(self, train: People, validation: People, options: FitOptions) -> Self:
+        """Rescale the logits and add to them, as far as the local training people call for."""
+        batch, values = self._read(train)
+        answers, logits = self.description.questions.answers(train), self._logits(batch, values)
+        found = fit_additive(self.parts.columns, values, answers, logits, FINETUNING_DOUBT)
+        return replace(self, parts=replace(self.parts, blend=self.parts.blend.corrected(*found)))
+
+    @classmethod
+    def _start(
+        cls, train: People, settings: TransformerSettings, options: FitOptions
+    ) -> tuple[Self, Iterator[Classifier]]:
+        """Return a model with all but its network learnt, and the epochs that will train that."""
+        about = Description.learn(train, settings)
+        batch, answers = about.encoding.encode(train), about.questions.answers(train)
+        columns = Columns.learn(about.encoding, batch)
+        values, priors = columns.read(batch), prior_logits(answers)
+        linear = nothing = Additive.constant(0 * priors)
+        if settings.linear_path:
+            found, _ = fit_additive(columns, values, answers, np.tile(priors, (len(train), 1)))
+            linear = found.plus(Additive.constant(priors))
+        trees = grow_trees(values, answers, settings.epochs * settings.trees, options.seed)
+        parts = Parts(columns, linear, Blend(np.ones_like(priors), trees, nothing))
         device = choose_device(options.device)
         if device.type == "cuda":
             _make_cuda_repeatable()
         torch.manual_seed(options.seed)
-        classifier = description.build().to(device)
-        epoch = train_classifier(classifier, train, validation, description.settings, options.name)
-        # Predictions come from the CPU, as they do once the model has been saved and loaded.
-        return cls(description.model_copy(update={"best_epoch": epoch}), classifier.cpu())
+        classifier = Classifier(about.encoding, columns, linear, settings).to(device)
+        batch = replace(batch, terms=torch.from_numpy(linear.terms(values))).to(device)
+        epochs = train_epochs(classifier, batch, torch.tensor(answers, device=device), settings)
+        return cls(about, parts, classifier), epochs
+
+    def _finished(self, epoch: int, weights: Floats, learnt: Floats) -> Self:
+        chosen = {"best_epoch": epoch, "weights": weights.tolist()}
+        parts = replace(self.parts, blend=Blend.weighed(self.parts.blend.trees, weights, learnt))
+        return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
+
+    def _read(self, people: People) -> tuple[Batch, Floats]:
+        batch = self.description.encoding.encode(people)
+        values = self.parts.columns.read(batch)
+        return replace(batch, terms=torch.from_numpy(self.parts.linear.terms(values))), values
+
+    def _logits(self, batch: Batch, values: Floats) -> Floats:
+        return self.parts.blend.logits(self.classifier.score(batch).numpy(), values)
 
     def predict(self, people: People) -> pd.DataFrame:
-        log_p, _ = self.classifier.score(self.classifier.encode(people))
-        chances = pd.DataFrame(log_p.double().exp().numpy(), columns=self.description.task.labels)
-        return chances[self.description.covered_labels]
+        groups = np.array_split(np.arange(len(people)), -(-len(people) // READ_AT_ONCE))
+        logits = np.vstack([self._logits(*self._read(people.take(rows))) for rows in groups])
+        about = self.description
+        return pd.DataFrame(about.questions.chances(logits), columns=about.covered_labels)
 
     def predict_along(
         self, people: People, orders: Sequence[Orders]
     ) -> Iterator[NDArray[np.float64]]:
-        labels = self.description.task.labels
-        covered = [labels.index(label) for label in self.description.covered_labels]
-        for chances in chances_along(self.classifier, people, orders):
-            yield chances[..., covered].double().numpy()
+        encoding, (batch, values) = self.description.encoding, self._read(people)
+        place = {variable.name: index for index, variable in enumerate(people.variables)}
+        # The scans come last. A feature that these people do not have may belong to any input.
+        names = [*encoding.numbers, *encoding.categories]
+        owners = np.array([place.get(name, 0) for name in names] + [len(people.variables)])
+        for person, steps in enumerate(orders):
+            own = batch.take(torch.tensor([person]))
+            network = logits_along(self.classifier, own, owners, steps).numpy()
+            turns = np.full((len(steps), len(people.inputs)), steps.shape[1])
+            np.put_along_axis(turns, steps, np.arange(steps.shape[1]), axis=1)
+            turns = turns[:, owners[self.parts.columns.features]]
+            logits = self.parts.blend.along(network, values[person], turns)
+            yield self.description.questions.chances(logits)
 
     @torch.no_grad()
     def represent(self, people: People) -> NDArray[np.float32]:
-        return self.classifier.eval().network.represent(self.classifier.encode(people)).numpy()
+        return self.classifier.eval().represent(self._read(people)[0]).numpy()
 
     def save(self, folder: Path) -> None:
         (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
         weights = safetensors.torch.save(self.classifier.state_dict())
         (folder / "weights.safetensors").write_bytes(weights)
+        (folder / "parts.safetensors").write_bytes(safetensors.numpy.save(_arrays(self.parts)))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        description = Description.model_validate_json((folder / "model.json").read_bytes())
-        classifier = description.build()
+        about = Description.model_validate_json((folder / "model.json").read_bytes())
+        parts = _from_arrays(Parts, safetensors.numpy.load_file(folder / "parts.safetensors"))
+        classifier = Classifier(about.encoding, parts.columns, parts.linear, about.settings)
         classifier.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
-        return cls(description, classifier)
+        return cls(about, parts, classifier)
+
+
+def _arrays(part: Any, name: str = "parts") -> dict[str, NDArray[Any]]:
+    """Name each array of nested dataclasses by its path."""
+    if not is_dataclass(part):
+        return {name: np.ascontiguousarray(part)}
+    inner = (_arrays(getattr(part, one.name), f"{name}.{one.name}") for one in fields(part))
+    return {path: array for arrays in inner for path, array in arrays.items()}
+
+
+def _from_arrays(kind: Any, arrays: dict[str, NDArray[Any]], name: str = "parts") -> Any:
+    if name in arrays:
+        return arrays[name]
+    inner = get_type_hints(kind).items()
+    return kind(*(_from_arrays(own, arrays, f"{name}.{field}") for field, own in inner))
 
 
 def _make_cuda_repeatable() -> None:

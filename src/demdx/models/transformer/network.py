@@ -44,17 +44,17 @@ class Network(nn.Module):
         self.norm1, self.norm2 = nn.LayerNorm(width), nn.LayerNorm(width)
         self.heads = nn.Linear(width, labels)
 
-    def forward(self, batch: Batch) -> Tensor:
-        """Return a logit for each person and label."""
-        logits: Tensor = self.heads(self.represent(batch))
+    def forward(self, batch: Batch, added: Tensor | float = 0) -> Tensor:
+        """Return a logit for each person and label. `added` joins attention's output."""
+        logits: Tensor = self.heads(self.represent(batch, added))
         return logits
 
-    def represent(self, batch: Batch) -> Tensor:
+    def represent(self, batch: Batch, added: Tensor | float = 0) -> Tensor:
         """Return the layer's output at the first token, which the heads read."""
         pooled, total = self._attend(batch)
         # Dropout leaves attention weights that do not sum to 1, and the bias is weighted too.
         attended = self.mix(F.linear(pooled, self.value.weight) + total * self.value.bias)
-        return self.finish(self.readout[0] + self.dropout(attended))
+        return self.finish(self.readout[0] + self.dropout(attended + added))
 
     def finish(self, state: Tensor) -> Tensor:
         """Apply all of the layer that follows attention and its residual connection."""

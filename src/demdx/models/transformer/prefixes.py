@@ -1,16 +1,16 @@
-"""Predictions after each step of an order of inputs, in one pass.
+"""Logits after each step of an order of inputs, in one pass.
 
 With one constant query, attention is a ratio of two sums over the tokens that are shown. Along an
 order both are running totals, and the linear maps that follow are applied to each token beforehand.
+The linear path is a running total too.
 """
-
-from collections.abc import Iterator, Sequence
 
 import torch
 from torch import Tensor
 
-from demdx.models.interface import Orders, People
+from demdx.models.interface import Orders
 from demdx.models.transformer.classifier import Classifier
+from demdx.models.transformer.columns import Indices
 from demdx.models.transformer.encoding import Batch
 from demdx.models.transformer.network import Network
 
@@ -19,27 +19,29 @@ SINGLE_RANGE, DOUBLE_RANGE = 60, 600  # Of scores whose exponentials each precis
 
 
 @torch.no_grad()
-def chances_along(
-    classifier: Classifier, people: People, orders: Sequence[Orders]
-) -> Iterator[Tensor]:
-    """For each person, yield orders x (steps + 1) x labels."""
-    network, batch = classifier.eval().network, classifier.encode(people)
-    place = {variable.name: index for index, variable in enumerate(people.inputs)}
-    features = [*classifier.encoding.numbers, *classifier.encoding.categories]
-    # The learned tokens are always shown. They belong to one more input, which leads every order.
-    always, scans = len(people.inputs), len(people.inputs) - 1
-    owners = [always] * len(network.readout) + [place.get(name, always) for name in features]
+def logits_along(classifier: Classifier, person: Batch, owners: Indices, steps: Orders) -> Tensor:
+    """Return orders x (steps + 1) x questions. `owners` are the features' inputs, scans last."""
+    network = classifier.eval().network
     table, probe = network.table_and_probe()
-    for person, steps in enumerate(orders):
-        tokens, present = _tokens(network, table, batch.take(torch.tensor([person])))
-        owner = torch.tensor(owners + [scans] * (len(tokens) - len(owners)))
-        sums, weights = _sums(network, tokens[present], probe, owner[present], always + 1)
-        led = torch.nn.functional.pad(torch.from_numpy(steps), (1, 0), value=always)
-        parts = []
-        for some in led.split(max(1, STEPS_AT_ONCE // led.shape[1])):
-            states = sums[some].cumsum_(dim=1).div_(weights[some].cumsum(dim=1)[..., None])
-            parts.append(network.heads(network.finish(states.float().flatten(0, 1))))
-        yield classifier.log_chances(torch.cat(parts))[0].exp().view(*led.shape, -1)
+    tokens, present = _tokens(network, table, person)
+    # The learned tokens are always shown. They belong to one more input, which leads every order.
+    always, inputs = int(owners.max()) + 1, torch.from_numpy(owners)
+    owner = torch.full((len(tokens),), always - 1)
+    owner[: len(network.readout)] = always
+    owner[len(network.readout) :][: len(owners) - 1] = inputs[:-1]
+    sums, weights = _sums(network, tokens[present], probe, owner[present], always + 1)
+    terms = person.terms.T * torch.cat([classifier.term_table(), classifier.weights], dim=1)
+    linear = terms.new_zeros(always + 1, terms.shape[1])
+    linear.index_add_(0, inputs[classifier.feature_of_term], terms)
+    added, direct = (part.contiguous() for part in linear.tensor_split([table.shape[1]], dim=1))
+    led = torch.nn.functional.pad(torch.from_numpy(steps), (1, 0), value=always)
+    parts = []
+    for some in led.split(max(1, STEPS_AT_ONCE // led.shape[1])):
+        states = sums[some].cumsum_(dim=1).div_(weights[some].cumsum(dim=1)[..., None]).float()
+        if len(terms):
+            states += added[some].cumsum_(dim=1)
+        parts.append(network.heads(network.finish(states)))
+    return torch.cat(parts) + direct[led].cumsum_(dim=1) + classifier.intercepts
 
 
 def _tokens(network: Network, table: Tensor, person: Batch) -> tuple[Tensor, Tensor]:

@@ -13,6 +13,15 @@ PAPER = {
     "best_epoch": "auroc",
     "averaging": 0.0,
     "token_scale": 1.0,
+    "linear_path": False,
+    "trees": False,
+    "refit_under": 0,
+    "patience": None,
+    "learning_rate": 0.001,
+    "weight_decay": 0.0005,
+    "width": 256,
+    "dropout": 0.3,
+    "ranking_weight": 0.005,
 }
 
 
@@ -20,11 +29,11 @@ class TransformerSettings(MethodSettings):
     preset: Literal["default", "paper"] = "default"
     epochs: int = Field(256, ge=1, le=100_000)
     batch_size: int = Field(128, ge=1)
-    learning_rate: float = Field(0.001, gt=0, le=1)
-    weight_decay: float = Field(0.0005, ge=0)
-    width: int = Field(256, ge=8, le=4096, multiple_of=2)
-    dropout: float = Field(0.3, ge=0, lt=1)
-    ranking_weight: float = Field(0.005, ge=0)
+    learning_rate: float = Field(0.002, gt=0, le=1)
+    weight_decay: float = Field(0.05, ge=0)
+    width: int = Field(128, ge=8, le=4096, multiple_of=2)
+    dropout: float = Field(0.2, ge=0, lt=1)
+    ranking_weight: float = Field(0.0, ge=0)
     ranking_margin: float = Field(0.25, ge=0, le=1)
     focal_gamma: float = Field(0.0, ge=0)
     balance_classes: bool = False
@@ -32,6 +41,10 @@ class TransformerSettings(MethodSettings):
     best_epoch: Literal["loss", "auroc"] = "loss"
     averaging: float = Field(0.9, ge=0, lt=1)
     token_scale: float = Field(0.1, gt=0)
+    linear_path: bool = True
+    trees: bool = True
+    refit_under: int = Field(2000, ge=0)
+    patience: int | None = Field(16, ge=1)
 
     @model_validator(mode="before")
     @classmethod

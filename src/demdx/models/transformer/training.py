@@ -4,13 +4,13 @@ import copy
 import logging
 import math
 import time
+from collections.abc import Iterator
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from demdx.errors import InputError
-from demdx.models.interface import People
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.encoding import Batch, mask_features
 from demdx.models.transformer.losses import class_weights, focal_loss, ranking_loss
@@ -40,59 +40,64 @@ class Trainer:
 
     def step(self, batch: Batch, labels: Tensor) -> None:
         settings = self.settings
-        log_p, log_not_p = self.classifier(batch.showing(mask_features(batch.present)))
-        loss = focal_loss(log_p, log_not_p, labels, self.weights, settings.focal_gamma)
-        loss += settings.ranking_weight * ranking_loss(log_p.exp(), labels, settings.ranking_margin)
+        logits = self.classifier(batch.showing(mask_features(batch.present)))
+        loss = focal_loss(logits, labels, self.weights, settings.focal_gamma)
+        if weight := settings.ranking_weight:
+            loss += weight * ranking_loss(logits.sigmoid(), labels, settings.ranking_margin)
         self.optimizer.zero_grad()
         loss.backward()
         self.optimizer.step()
 
 
-def train_classifier(
-    classifier: Classifier,
-    train: People,
-    validation: People,
-    settings: TransformerSettings,
-    name: str,
-) -> int:
-    """Train in place, and return the epoch whose weights `classifier` is left with."""
-    inputs, check_inputs = classifier.encode(train), classifier.encode(validation)
-    labels, check_labels = (_labels(people, inputs.values.device) for people in (train, validation))
-    check_labels[:, labels.isnan().all(dim=0)] = math.nan  # Not learnt, so not judged.
+def train_epochs(
+    classifier: Classifier, inputs: Batch, labels: Tensor, settings: TransformerSettings
+) -> Iterator[Classifier]:
+    """After each epoch, yield the running average of the weights."""
     trainer = Trainer(classifier, labels, settings)
     schedule = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(
         trainer.optimizer, FIRST_RESTART, 2
     )
     average = copy.deepcopy(classifier)
-    best, best_epoch, best_state = (-math.inf, -math.inf), 0, {}
-    reported = time.monotonic()
-    for epoch in range(1, settings.epochs + 1):
-        classifier.train()
+    for epoch in range(settings.epochs):
         # Batches of nearly equal size: a last one of a few people would jolt the weights.
-        for rows in torch.randperm(len(train)).tensor_split(-(-len(train) // settings.batch_size)):
+        for rows in torch.randperm(len(inputs)).tensor_split(
+            -(-len(inputs) // settings.batch_size)
+        ):
             trainer.step(inputs.take(rows), labels[rows])
         schedule.step()
-        _blend(average, classifier, keep=min(settings.averaging, (epoch - 1) / (epoch + 3)))
-        merit = _merit(average, check_inputs, check_labels, settings.best_epoch == "auroc")
+        _follow(average, classifier, keep=min(settings.averaging, epoch / (epoch + 4)))
+        yield average
+
+
+def choose_epoch(
+    epochs: Iterator[Classifier],
+    inputs: Batch,
+    labels: Tensor,
+    settings: TransformerSettings,
+    name: str,
+) -> tuple[int, dict[str, Tensor]]:
+    """Return the epoch that is best for these validation people, and its weights."""
+    best, best_epoch, best_state = (-math.inf, -math.inf), 0, {}
+    reported = time.monotonic()
+    for epoch, classifier in enumerate(epochs, 1):
+        merit = _merit(classifier, inputs, labels, settings.best_epoch == "auroc")
         if not math.isfinite(merit[1]):
             raise InputError(
                 f"{name} diverged at epoch {epoch}. Lower `transformer.learning_rate`."
             )
         if merit > best:
-            best, best_epoch, best_state = merit, epoch, copy.deepcopy(average.state_dict())
-        if time.monotonic() - reported > PROGRESS_SECONDS or epoch == settings.epochs:
+            best, best_epoch, best_state = merit, epoch, copy.deepcopy(classifier.state_dict())
+        last = epoch == settings.epochs or epoch - best_epoch == settings.patience
+        if time.monotonic() - reported > PROGRESS_SECONDS or last:
             reported = time.monotonic()
             progress = f"epoch {epoch} of {settings.epochs}, the best is {best_epoch}"
             log.info("%s: %s (validation loss %.3f)", name, progress, -best[1])
-    classifier.load_state_dict(best_state)
-    return best_epoch
+        if last:
+            break
+    return best_epoch, best_state
 
 
-def _labels(people: People, device: torch.device) -> Tensor:
-    return torch.tensor(people.labels[list(people.task.labels)].to_numpy(np.float32), device=device)
-
-
-def _blend(average: Classifier, latest: Classifier, keep: float) -> None:
+def _follow(average: Classifier, latest: Classifier, keep: float) -> None:
     """Move the running average of the weights towards the latest ones."""
     for old, new in zip(average.state_dict().values(), latest.state_dict().values(), strict=True):
         old.copy_(new.lerp(old, keep) if old.is_floating_point() else new)
@@ -102,10 +107,10 @@ def _merit(
     classifier: Classifier, inputs: Batch, labels: Tensor, by_auroc: bool
 ) -> tuple[float, float]:
     """Return the mean AUROC, or 0 if that is not to count, and minus the log loss to break ties."""
-    log_p, log_not_p = classifier.score(inputs)
-    loss = focal_loss(log_p, log_not_p, labels, class_weights(labels, False), gamma=0).item()
+    logits = classifier.score(inputs)
+    loss = focal_loss(logits, labels, class_weights(labels, False), gamma=0).item()
     ranked = by_auroc and math.isfinite(loss)
-    return _mean_auroc(log_p - log_not_p, labels) if ranked else 0.0, -loss
+    return _mean_auroc(logits, labels) if ranked else 0.0, -loss
 
 
 def _mean_auroc(scores: Tensor, labels: Tensor) -> float:

@@ -1,0 +1,75 @@
+"""The encoded inputs as plain columns of numbers, for the linear path and the trees."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from demdx.models.transformer.encoding import Batch, Encoding
+from demdx.models.transformer.questions import Floats
+
+Indices = NDArray[np.int64]
+
+FEWEST = 5  # People with a level, for it to have a column.
+PEOPLE_PER_AXIS, MOST_AXES = 10, 32  # Of the scans' principal components.
+
+
+@dataclass(frozen=True)
+class Columns:
+    """Each feature (a category as its rank), then the common levels, then the scans' components."""
+
+    level_feature: Indices
+    level_row: Indices  # In the network's table of tokens.
+    first_rows: Indices  # Of each feature.
+    scan_centre: Floats
+    scan_axes: Floats  # channels x components
+
+    @classmethod
+    def learn(cls, encoding: Encoding, train: Batch) -> Self:
+        counts = np.array(encoding.row_counts, np.int64)
+        rows, present = train.rows.numpy(), train.present[:, : len(counts)].numpy()
+        feature = np.repeat(np.arange(len(counts)), counts)
+        common = np.bincount(rows[present], minlength=len(feature)) >= FEWEST
+        levels = np.flatnonzero(common & (counts[feature] > 2))
+        return cls(feature[levels], levels, counts.cumsum() - counts, *_principal_axes(train))
+
+    @property
+    def features(self) -> Indices:
+        """The feature that each column comes from. The scans are one more, after the last."""
+        count = len(self.first_rows)
+        scans = np.full(self.scan_axes.shape[1], count)
+        return np.concatenate([np.arange(count), self.level_feature, scans])
+
+    def read(self, batch: Batch) -> Floats:
+        """Return people x columns, NaN where missing."""
+        rows, count = batch.rows.numpy(), len(self.first_rows)
+        own = (rows - self.first_rows).astype(np.float32)
+        own[:, : batch.values.shape[1]] = batch.values.numpy()
+        own[~batch.present[:, :count].numpy()] = np.nan
+        levels = rows[:, self.level_feature] == self.level_row
+        scans = np.full((len(batch), self.scan_axes.shape[1]), np.nan, np.float32)
+        for person, embedding in _mean_embeddings(batch).items() if scans.size else ():
+            scans[person] = (embedding - self.scan_centre) @ self.scan_axes
+        return np.hstack([own, levels + 0 * own[:, self.level_feature], scans])
+
+
+def _mean_embeddings(batch: Batch) -> dict[int, Floats]:
+    """Average over space and over each person's scans."""
+    return {
+        person: np.mean([np.load(path).mean(axis=(1, 2, 3)) for path in paths], axis=0)
+        for person, paths in enumerate(batch.scans)
+        if paths
+    }
+
+
+def _principal_axes(train: Batch) -> tuple[Floats, Floats]:
+    """There are far fewer axes than people, so that no person's embedding can be read from them."""
+    embeddings = np.array(list(_mean_embeddings(train).values()), np.float32)
+    if len(embeddings) < PEOPLE_PER_AXIS:
+        return np.zeros(0, np.float32), np.zeros((0, 0), np.float32)
+    centre, spread = embeddings.mean(axis=0), embeddings.std(axis=0)
+    spread[spread == 0] = 1
+    _, sizes, axes = np.linalg.svd((embeddings - centre) / spread, full_matrices=False)
+    count = min(len(embeddings) // PEOPLE_PER_AXIS, MOST_AXES, (sizes > 1e-3 * sizes[0]).sum())
+    return centre, (axes[:count] / spread).T
