@@ -58,7 +58,10 @@ METHODS = {
         "Transformer",
         "demdx.models.transformer.model:Transformer",
         "The transformer of Xue et al. (2024) had one encoder layer over a token for each input;"
-        " it was trained with inputs masked at random, and the best epoch on validation was kept.",
+        " it was trained with inputs masked at random, and the best epoch on validation was kept."
+        " Under the default preset it started from an additive logistic model and was blended with"
+        " boosted trees; in a small study it was fitted again with the validation people, once they"
+        " had been scored.",
         settings=TransformerSettings,
         scans="embed",
         finetunes=True,
