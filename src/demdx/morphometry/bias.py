@@ -43,7 +43,7 @@ def _even_blocks(image: Volume, white: Mask) -> tuple[Matrix, Matrix]:
 
 
 def _fit_robustly(terms: Matrix, values: Matrix) -> Matrix:
-    """Fit by least squares with Cauchy's weights, so that lesions and other tissues count little."""
+    """Fit with Cauchy's weights, so that lesions and other tissues count little."""
     trust = np.ones(len(values))
     for _ in range(ROUNDS):
         weighted = terms.T * trust

@@ -12,7 +12,7 @@ from demdx.morphometry.bias import correct_bias
 from demdx.morphometry.fields import Warp, read
 from demdx.morphometry.limits import LIMITS
 from demdx.morphometry.reference import Labels, labels_on, numbers
-from demdx.morphometry.tissue import classify, expected_labels, standardize
+from demdx.morphometry.tissue import CORTEX, NUCLEUS, classify, expected_labels, standardize
 from demdx.morphometry.warp import find_warp
 from demdx.mri.limits import find_faults
 from demdx.mri.template import load_template
@@ -51,9 +51,10 @@ def measure_brain(image: Volume, mask: Mask, to_template: Matrix) -> Brain:
     Raises `UnusableScanError` if its tissues cannot be told apart.
     """
     corrected, rough = _standard(image, mask)
-    warp = find_warp(rough, _standard_template())
+    warp = find_warp(rough, *_target())
     places = warp.move(_points(image, mask))
-    voxels = classify(standardize(corrected.data[mask], expected_labels(places)), places)
+    standard = standardize(corrected.data[mask], expected_labels(places), NUCLEUS)
+    voxels = classify(standard, places)
     csf, grey, white = (_fill(mask, shares) for shares in voxels.tissues())
 
     size = 1 / abs(float(np.linalg.det(to_template)))
@@ -103,14 +104,17 @@ def _standard(image: Volume, mask: Mask) -> tuple[Volume, Volume]:
     labels = _unwarped_labels()
     white = numbers(lambda region: region.tissue == "white" or region.name == "brain_stem")
     corrected = correct_bias(image, mask & np.isin(labels, white))
-    standard = standardize(corrected.data[mask], labels[mask])
+    standard = standardize(corrected.data[mask], labels[mask], CORTEX)
     return corrected, Volume(_fill(mask, standard), image.affine)
 
 
 @cache
-def _standard_template() -> Volume:
+def _target() -> tuple[Volume, Volume]:
+    """Return the template on the standard scale, and where it has grey matter."""
     template = load_template()
-    return _standard(template, template.data > 0)[1]
+    grey = np.isin(_unwarped_labels(), numbers(lambda region: region.has_grey))
+    standard = _standard(template, template.data > 0)[1]
+    return standard, Volume(grey.astype(np.float32), template.affine)
 
 
 @cache

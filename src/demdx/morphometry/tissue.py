@@ -20,8 +20,9 @@ from demdx.mri.volume import Voxels
 
 GREY = 0.6  # On the standard scale, where fluid is 0 and white matter 1.
 SPREAD = 0.2  # of each class around its intensity
+LESIONS = 0.07  # The odds that white matter is as dark as grey.
 NUCLEI = ("accumbens", "amygdala", "basal_forebrain", "caudate", "hippocampus")
-SURE_MM, LOOSE_MM = 1.2, 3.0  # How far the warped atlas errs, and how far folds stray from it.
+SURE_MM, LOOSE_MM = 1.5, 3.0  # How far the warped atlas errs, and how far folds stray from it.
 
 # Each class's intensity and regions.
 SULCI, VENTRICLES, CORTEX, NUCLEUS, MIXED, WHITE = range(6)
@@ -29,8 +30,8 @@ CLASSES = (
     (0.0, [0]),
     (0.0, numbers(lambda region: region.tissue == "fluid")),
     (GREY, numbers(lambda region: region.tissue == "grey" and not region.name.startswith(NUCLEI))),
-    (0.68, numbers(lambda region: region.name.startswith(NUCLEI))),
-    (0.88, numbers(lambda region: region.tissue == "mixed")),
+    (0.66, numbers(lambda region: region.name.startswith(NUCLEI))),
+    (0.9, numbers(lambda region: region.tissue == "mixed")),
     (1.0, numbers(lambda region: region.tissue == "white")),
 )
 
@@ -64,20 +65,24 @@ class Classified:
         return sums.numpy()
 
 
-def standardize(values: Voxels, labels: Labels) -> Voxels:
+def standardize(values: Voxels, labels: Labels, grey_class: int) -> Voxels:
     """Bring a brain's voxels, with white matter at 1, to the standard scale.
 
-    The levels of fluid and grey matter are read where the atlas's `labels` place them.
+    The levels of fluid and of `grey_class` are read where the atlas's `labels` place them. The
+    cortex is hard to miss before the warp; the nuclei are thicker, so blur alters them less.
     """
-    ventricles, cortex = (values[np.isin(labels, CLASSES[i][1])] for i in (VENTRICLES, CORTEX))
-    fluid, grey = np.quantile(ventricles, 0.1), np.median(cortex)
-    for _ in range(3):  # Sulci, however wide, must not darken the cortex.
-        grey = np.median(cortex[cortex >= (fluid + grey) / 2])
+    in_fluid, in_grey = (values[np.isin(labels, CLASSES[i][1])] for i in (VENTRICLES, grey_class))
+    if not (in_fluid.size and in_grey.size):
+        raise UnusableScanError("The brain's mask leaves out its ventricles or grey matter.")
+    fluid, grey = np.quantile(in_fluid, 0.1), np.quantile(in_grey, 0.75)
+    for _ in range(3):  # However much fluid has taken its place, grey matter must not darken.
+        grey = np.median(in_grey[in_grey >= min(grey, (fluid + grey) / 2)])
     if not fluid < grey < 1:
         raise UnusableScanError(
             "Fluid, grey and white matter do not grow brighter in that order, as they do on a T1."
         )
-    return np.interp(values, [fluid, grey, 1], [0, GREY, 1]).astype(np.float32)
+    levels = [0, CLASSES[grey_class][0], 1]
+    return np.interp(values, [fluid, grey, 1], levels).astype(np.float32)
 
 
 def expected_labels(places: Tensor) -> Labels:
@@ -90,7 +95,9 @@ def classify(standard: Voxels, places: Tensor) -> Classified:
     """Share out voxels, given their standard intensities and their places in the template."""
     intensity, where = torch.from_numpy(standard), _in_atlas(places)
     levels = torch.tensor([level for level, _ in CLASSES])[:, None]
-    shares = sample(_priors(), where) * torch.exp(-(((intensity - levels) / SPREAD) ** 2) / 2)
+    likelihoods = torch.exp(-(((intensity - levels) / SPREAD) ** 2) / 2)
+    likelihoods[WHITE] += LESIONS * likelihoods[CORTEX]
+    shares = sample(_priors(), where) * likelihoods
     regions = sample(_nearest_regions(), where, "nearest").byte()
     return Classified(shares / shares.sum(0), regions, intensity)
 
@@ -106,7 +113,7 @@ def _priors() -> Tensor:
     masks = torch.tensor(np.stack([np.isin(atlas.data, wanted) for _, wanted in CLASSES])).float()
     priors, loose = (blur(masks, mm / float(atlas.spacing[0])) for mm in (SURE_MM, LOOSE_MM))
     priors[[SULCI, CORTEX, WHITE]] += 0.1 * loose[CORTEX]
-    priors[VENTRICLES] += 0.1 * loose[VENTRICLES]
+    priors[VENTRICLES] += 0.1 * (loose[VENTRICLES] + loose[NUCLEUS])  # They grow as nuclei shrink.
     priors[SULCI] += 1e-4  # A cavity may lie anywhere.
     return priors
 

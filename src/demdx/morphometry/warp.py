@@ -4,33 +4,69 @@ Each round composes the warp with a smooth step that is shorter than a voxel, so
 invertible. The step vanishes where the images agree, so the warp settles instead of wandering.
 """
 
+import math
+from typing import NamedTuple
+
 import torch
 from torch import Tensor
 
 from demdx.morphometry.fields import Warp, blur, gradient, into_box, pull, resize
+from demdx.morphometry.tissue import GREY
 from demdx.mri.volume import Volume
 
-LEVELS = ((6, 30), (4, 30), (3, 20), (2, 20))  # spacing in mm, and rounds
-# Gaussians, in voxels of each level.
-IMAGE_BLUR, STEP_BLUR, WARP_BLUR = 0.4, 1.5, 0.5
+
+class Level(NamedTuple):
+    spacing: float  # mm
+    rounds: int
+    step_blur: float  # Gaussians, in voxels
+    warp_blur: float
+
+
+# The first level sees fluid alone, which lets the ventricles grow to any size before other
+# structures can settle inside them.
+FLUID_LEVEL = Level(6, 50, 1.5, 0.5)
+LEVELS = (Level(4, 20, 2, 0.5), Level(3, 20, 2, 0.45), Level(2, 20, 2.2, 0.38))
+IMAGE_BLUR = 0.4  # in voxels of each level
 NOISE = 0.02  # Fainter edges than this pull less.
+STRAIN = 3  # The warp stiffens where it changes volume by more than this factor.
 
 
-def find_warp(brain: Volume, template: Volume) -> Warp:
-    """Return the warp from `brain` to `template`. Both show each tissue at the same intensity."""
-    images = torch.cat([into_box(brain), into_box(template)])
+def find_warp(brain: Volume, template: Volume, grey: Volume) -> Warp:
+    """Return the warp from `brain` to `template`, which are both on the standard scale.
+
+    `grey` marks the template's grey matter. Far from it, all that is brighter than grey matter
+    counts alike, so that lesions in white matter draw neither cortex nor ventricles over them.
+    """
+    fixed, moving = into_box(brain), into_box(template)
+    ceiling = GREY + (1 - GREY) * (6 * blur(into_box(grey), 2.5)).clamp(max=1)
     shifts = torch.zeros(3, 1, 1, 1)
-    for spacing, rounds in LEVELS:
-        fixed, moving = blur(images, IMAGE_BLUR * spacing).split(1)
-        fixed, shifts = resize(fixed, spacing), resize(shifts, spacing)
-        for _ in range(rounds):
-            step = _step(fixed[0], pull(moving, shifts)[0], spacing)
-            shifts = blur(step + pull(shifts, step), WARP_BLUR)
+    for level in (FLUID_LEVEL, *LEVELS):
+        shifts, sigma = resize(shifts, level.spacing), IMAGE_BLUR * level.spacing
+        top = ceiling.clamp(max=GREY) if level is FLUID_LEVEL else ceiling
+        capped = fixed.minimum(resize(pull(top, shifts), 1)), moving.minimum(top)
+        shifts = _refine(blur(capped[0], sigma), blur(capped[1], sigma), shifts, level)
     return Warp(shifts)
 
 
-def _step(fixed: Tensor, moved: Tensor, spacing: float) -> Tensor:
+def _refine(fixed: Tensor, moving: Tensor, shifts: Tensor, level: Level) -> Tensor:
+    fixed = resize(fixed, level.spacing)
+    for count in range(level.rounds):
+        if count % 5 == 0:
+            stiffness = _stiffness(Warp(shifts))
+        step = _step(fixed[0], pull(moving, shifts)[0], level)
+        shifts = blur(step + pull(shifts, step), level.warp_blur)
+        shifts = shifts.lerp(blur(shifts, 1), stiffness)
+    return shifts
+
+
+def _step(fixed: Tensor, moved: Tensor, level: Level) -> Tensor:
     """Return a Gauss-Newton step on the squared difference, damped where that is large."""
     slope, difference = gradient(moved), fixed - moved
-    stiffness = slope.square().sum(0) + (difference.square() + NOISE**2) / spacing**2
-    return blur(difference * slope / blur(stiffness, STEP_BLUR), STEP_BLUR)
+    curvature = slope.square().sum(0) + (difference.square() + NOISE**2) / level.spacing**2
+    return blur(2 * difference * slope / blur(curvature, level.step_blur), level.step_blur)
+
+
+def _stiffness(warp: Warp) -> Tensor:
+    """Return 0 where the warp is gentle, rising to 1 around places that are about to fold."""
+    strain = warp.jacobian().clamp(min=1e-3).log().abs() / math.log(STRAIN)
+    return (2 * blur((strain - 1).clamp(min=0), 1.5)).clamp(max=1)
