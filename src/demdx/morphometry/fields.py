@@ -13,7 +13,7 @@ from demdx.mri.volume import Volume, matrix, resample
 # The template's brain with 6 mm to spare. Every spacing that is used divides each side.
 CORNER_MM = np.array([-77.5, -113.5, -72.5])
 SIDES_MM = np.array([156, 192, 168])
-INVERSION_ROUNDS = 30
+INVERSION = ((4, 40), (2, 8))  # spacing in mm, and rounds
 
 
 @dataclass(frozen=True)
@@ -35,10 +35,12 @@ class Warp:
         """Find the way back, in steps that are short enough where the warp stretches most."""
         step = 1 / (1 + gradient(self.shifts).square().sum((0, 1)).sqrt())
         shifts_and_step = torch.cat([self.shifts, step[None]])
-        back = torch.zeros_like(self.shifts)
-        for _ in range(INVERSION_ROUNDS):
-            there = pull(shifts_and_step, back)
-            back -= there[3] * (back + there[:3])
+        back = torch.zeros(3, 1, 1, 1)
+        for spacing, rounds in INVERSION:
+            back = resize(back, spacing)
+            for _ in range(rounds):
+                there = pull(shifts_and_step, back)
+                back -= there[3] * (back + there[:3])
         return Warp(back)
 
 
@@ -65,7 +67,8 @@ def read(field: Tensor, points: Tensor) -> Tensor:
 def pull(field: Tensor, shifts: Tensor) -> Tensor:
     """Read each channel at the points to which `shifts` move their own grid."""
     scale = torch.tensor(2 / SIDES_MM[::-1], dtype=torch.float32)
-    return sample(field, _unit_grid(shifts.shape[1:]) + shifts.flip(0).movedim(0, -1) * scale)
+    places = _unit_grid(shifts.shape[1:]).addcmul(shifts.flip(0), scale[:, None, None, None])
+    return sample(field, places.movedim(0, -1))
 
 
 def sample(field: Tensor, unit_points: Tensor, mode: str = "bilinear") -> Tensor:
@@ -81,19 +84,25 @@ def gradient(field: Tensor) -> Tensor:
     return torch.stack(torch.gradient(field, spacing=spacing, dim=(-3, -2, -1)))
 
 
-def blur(field: Tensor, sigma: float) -> Tensor:
-    """Smooth by `sigma` voxels. Matrix products do this several times faster than filters."""
-    x, y, z = (_gaussian(size, sigma) for size in field.shape[-3:])
-    return (x @ (y @ (field @ z.T)).flatten(-2)).reshape(field.shape)
+def blur(field: Tensor, sigma: float, shape: tuple[int, ...] | None = None) -> Tensor:
+    """Smooth by `sigma` voxels, onto a coarser grid if a `shape` is given.
+
+    Matrix products do this several times faster than filters.
+    """
+    sizes = field.shape[1:]
+    x, y, z = (_gaussian(old, new, sigma) for old, new in zip(sizes, shape or sizes, strict=True))
+    return y @ (x @ field.flatten(2)).unflatten(2, sizes[1:]) @ z.T
 
 
 @cache
-def _gaussian(size: int, sigma: float) -> Tensor:
-    apart = (torch.arange(size)[:, None] - torch.arange(size)) / sigma
+def _gaussian(old: int, new: int, sigma: float) -> Tensor:
+    centres = (torch.arange(new) + 0.5) * (old / new) - 0.5
+    apart = (centres[:, None] - torch.arange(old)) / sigma
     weights = torch.exp(-(apart**2) / 2) * (apart.abs() < 4.5)
     return weights / weights.sum(1, keepdim=True)
 
 
 @cache
 def _unit_grid(shape: tuple[int, ...]) -> Tensor:
-    return F.affine_grid(torch.eye(4)[None, :3], [1, 1, *shape], align_corners=False)[0]
+    axes = [(2 * torch.arange(size) + 1) / size - 1 for size in shape]
+    return torch.stack(torch.meshgrid(axes, indexing="ij")[::-1])

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import torch
 from torch import Tensor
 
-from demdx.morphometry.fields import Warp, blur, gradient, into_box, pull, resize
+from demdx.morphometry.fields import Warp, blur, gradient, grid_shape, into_box, pull, resize
 from demdx.morphometry.tissue import GREY
 from demdx.mri.volume import Volume
 
@@ -26,9 +26,9 @@ class Level(NamedTuple):
 # structures can settle inside them.
 FLUID_LEVEL = Level(6, 50, 1.5, 0.5)
 LEVELS = (Level(4, 20, 2, 0.5), Level(3, 20, 2, 0.45), Level(2, 20, 2.2, 0.38))
-IMAGE_BLUR = 0.4  # in voxels of each level
+IMAGE_BLUR = 0.45  # in voxels of each level
 NOISE = 0.02  # Fainter edges than this pull less.
-STRAIN = 3  # The warp stiffens where it changes volume by more than this factor.
+STRAIN = 3  # The warp is relaxed where it changes volume by more than this factor.
 
 
 def find_warp(brain: Volume, template: Volume, grey: Volume) -> Warp:
@@ -43,30 +43,31 @@ def find_warp(brain: Volume, template: Volume, grey: Volume) -> Warp:
     for level in (FLUID_LEVEL, *LEVELS):
         shifts, sigma = resize(shifts, level.spacing), IMAGE_BLUR * level.spacing
         top = ceiling.clamp(max=GREY) if level is FLUID_LEVEL else ceiling
-        capped = fixed.minimum(resize(pull(top, shifts), 1)), moving.minimum(top)
-        shifts = _refine(blur(capped[0], sigma), blur(capped[1], sigma), shifts, level)
+        seen = blur(fixed.minimum(resize(pull(top, shifts), 1)), sigma, grid_shape(level.spacing))
+        # Twice as fine, since it is read between its voxels.
+        target = blur(moving.minimum(top), sigma, grid_shape(level.spacing / 2))
+        shifts = _refine(seen, target, shifts, level)
     return Warp(shifts)
 
 
 def _refine(fixed: Tensor, moving: Tensor, shifts: Tensor, level: Level) -> Tensor:
-    fixed = resize(fixed, level.spacing)
-    for count in range(level.rounds):
-        if count % 5 == 0:
-            stiffness = _stiffness(Warp(shifts))
-        step = _step(fixed[0], pull(moving, shifts)[0], level)
+    for count in range(1, level.rounds + 1):
+        step = _step(fixed, pull(moving, shifts), level)
         shifts = blur(step + pull(shifts, step), level.warp_blur)
-        shifts = shifts.lerp(blur(shifts, 1), stiffness)
+        if count % 5 == 0:
+            shifts = _relax(shifts)
     return shifts
 
 
 def _step(fixed: Tensor, moved: Tensor, level: Level) -> Tensor:
     """Return a Gauss-Newton step on the squared difference, damped where that is large."""
-    slope, difference = gradient(moved), fixed - moved
+    slope, difference = gradient(moved[0]), fixed - moved
     curvature = slope.square().sum(0) + (difference.square() + NOISE**2) / level.spacing**2
-    return blur(2 * difference * slope / blur(curvature, level.step_blur), level.step_blur)
+    return blur(2 * difference / blur(curvature, level.step_blur) * slope, level.step_blur)
 
 
-def _stiffness(warp: Warp) -> Tensor:
-    """Return 0 where the warp is gentle, rising to 1 around places that are about to fold."""
-    strain = warp.jacobian().clamp(min=1e-3).log().abs() / math.log(STRAIN)
-    return (2 * blur((strain - 1).clamp(min=0), 1.5)).clamp(max=1)
+def _relax(shifts: Tensor) -> Tensor:
+    """Smooth the warp around the places where it is on its way to folding."""
+    strain = Warp(shifts).jacobian().clamp(min=1e-3).log().abs() / math.log(STRAIN)
+    share = (2 * blur((strain - 1).clamp(min=0), 2)).clamp(max=1)
+    return shifts.lerp(blur(shifts, 2), share)
