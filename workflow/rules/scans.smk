@@ -186,7 +186,6 @@ rule embed_scan:
 
 rule gather_embeddings:
     input:
-        layout.GOOD_SCANS,
         after=lambda _: unembedded(good_scans),
     output:
         layout.EMBEDDINGS,
@@ -200,6 +199,7 @@ rule gather_embeddings:
     params:
         call=Step(
             "demdx.mri.outcomes:gather_embeddings",
+            reads=[layout.GOOD_SCANS],
             state=lambda _: content_hash(per_scan(SCAN.embedded, good_scans())),
         ),
     shell:
