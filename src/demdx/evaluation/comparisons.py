@@ -1,6 +1,6 @@
 """The step that compares models, and analyses, on the people whom both scored."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
@@ -21,7 +21,7 @@ def compare(
     seed: int,
     minimum: int,
     scans_used: bool,
-    one_diagnosis: Collection[str] = (),
+    one_diagnosis: Sequence[str] = (),
 ) -> None:
     """Write `comparisons.parquet`. `analyses` gives each one's models.
 
