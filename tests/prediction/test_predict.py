@@ -100,8 +100,8 @@ def test_the_page_says_what_is_known_and_no_more(lab, tmp_path):
     assert "MMSE total: 16 +" in supporting
     assert "FAQ: paying bills: dependent +" in supporting
     assert "given dementia: for and against For abeta42: 500 +" in ill
-    assert "Age: 104 ; outside the training range, 50" in ill
-    assert "1 missing: referrer" in ill
+    assert "Outside the training range. Age: 104 (50" in ill
+    assert "1 missing, the most telling first. referrer." in ill
     assert "simulated people held out of training in here" in ill
     assert "The cause was not estimated" in mild
     assert "Alzheimer" not in mild.partition("Not known to this model")[0]
@@ -148,6 +148,15 @@ def test_a_table_that_cannot_be_scored_is_refused(lab, tmp_path, text, message):
     (tmp_path / "new.csv").write_text(text)
     with pytest.raises(InputError, match=message):
         demdx.predict(lab.model, tmp_path / "new.csv")
+
+
+def test_a_row_of_totals_is_scored_but_doubted(lab, tmp_path, caplog):
+    (tmp_path / "new.csv").write_text("id;NACCMMSE;abeta42\n007;20;600,5\nMean;20;600,5\n")
+    assert list(demdx.predict(lab.model, tmp_path / "new.csv")["participant_id"]) == [
+        "007",
+        "line 3",
+    ]
+    assert caplog.messages[1:] == ["The row on line 3 names nobody. Is it a person?"]
 
 
 def test_a_mapping_that_may_lack_columns_still_names_a_misspelt_one(lab, tmp_path, caplog):

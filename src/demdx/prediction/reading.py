@@ -19,7 +19,7 @@ from demdx.tables.dictionary import definitions
 from demdx.tables.harmonize import harmonize
 from demdx.tables.leaks import without_labels
 from demdx.tables.mapping import load_mapping
-from demdx.tables.plain import ID_COLUMNS, USEFUL, read_plain
+from demdx.tables.plain import ID_COLUMNS, UNNAMED, USEFUL, read_plain
 from demdx.validation import suggest
 
 PLAIN = "inputs"  # The format of a table whose columns have the inputs' own names.
@@ -50,7 +50,7 @@ def read_batch(
     names = {name: one.name for one in absent for name in (one.title, one.variable.base_name)}
     known = {*KEYS, *definitions(), *(one.name for one in inputs)}
     misspelt += _misspelt([name for name in (*unread, *visits) if name not in known], names)
-    return Batch(visits, [*misspelt, *_left_out(left_out)])
+    return Batch(visits, [*misspelt, *_left_out(left_out), *_nameless(visits["participant_id"])])
 
 
 def check_has_inputs(batch: Batch, folder: ModelFolder, model: str, source: object) -> None:
@@ -140,3 +140,10 @@ def _left_out(exclusions: pd.DataFrame) -> Iterator[Problem]:
         what = f"'{row.value!s:.60}' for {row.item!s}" if row.value else row.item or "a row"
         text = f"{row.file!s}, line {row.line!s}: {what!s} was left out: {row.reason!s}."
         yield Problem(text, str(row.participant_id or ""), str(row.item or ""))
+
+
+def _nameless(people: "pd.Series[str]") -> list[Problem]:
+    """Among named rows, one that is called after its line may hold totals or units."""
+    lines = people[people.str.startswith(UNNAMED)]
+    doubts = (Problem(f"The row on {line} names nobody. Is it a person?", line) for line in lines)
+    return list(doubts) if len(lines) < len(people) else []

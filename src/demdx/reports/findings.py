@@ -1,5 +1,6 @@
 """A person's inputs on the case page: what they speak for, and how they compare with others'."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -46,11 +47,15 @@ class Comparison:
     scale: tuple[float, float] = (0, 0)
 
 
+def number(value: float) -> str:
+    return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
+
+
 def in_words(case: Case, one: Input) -> str:
     value = case.values[one.name]
     if one.texts is not None:
         return one.texts.get(value, "an uncommon answer")
-    return meanings(one.variable).get(value, f"{value:.5g}") + " (converted)" * (
+    return meanings(one.variable).get(value, number(value)) + " (converted)" * (
         one.name in case.converted
     )
 
@@ -88,17 +93,20 @@ def comparisons(case: Case) -> Iterator[Comparison]:
         yield _compare(one, case.values[one.name], in_words(case, one), spreads)
 
 
-def unusual(case: Case) -> Iterator[tuple[str, str, str]]:
-    """Yield each input whose value the model has hardly met, that value, and what it has met."""
+def unusual(case: Case) -> dict[str, list[str]]:
+    """List the values that the model has hardly met, under the reason."""
+    found = defaultdict(list)
     for one in (one for one in case.manifest.inputs if one.name in case.values):
         value, overall = case.values[one.name], one.overall
         if overall is None:
-            yield one.title, in_words(case, one), "few training people had this input"
+            found["Inputs that few training people had"].append(one.title)
         elif overall.range and not overall.range[0] <= value <= overall.range[1]:
-            usual = "outside the training range, {:g} to {:g}".format(*overall.range)
-            yield one.title, in_words(case, one), usual
+            usual = " to ".join(map(number, overall.range))
+            found["Outside the training range"].append(f"{one.title}: {number(value)} ({usual})")
         elif not overall.range and value not in overall.shares:
-            yield one.title, in_words(case, one), "few training people, if any, gave this answer"
+            rare = f"{one.title}: {in_words(case, one)}"
+            found["Answers that few training people gave"].append(rare)
+    return found
 
 
 def missing(case: Case) -> list[Input]:
@@ -114,8 +122,8 @@ def _compare(one: Input, value: float, words: str, spreads: dict[str, Spread]) -
     every = [value, *(q for spread in spreads.values() for q in spread.quantiles if q is not None)]
     low, high = min(every), max(every)
 
-    def place(number: float) -> float:
-        return round(100 * (number - low) / (high - low), 1) if high > low else 50
+    def place(at: float) -> float:
+        return round(100 * (at - low) / (high - low), 1) if high > low else 50
 
     quantiles = {
         label: [None if q is None else place(q) for q in spread.quantiles]

@@ -19,6 +19,7 @@ from demdx.tables.mapping import Table
 from demdx.tables.sources import IdSource, Source
 
 ID_COLUMNS = ("participant_id", "NACCID", "id")
+UNNAMED = "line "  # With its number, the name of a row that has no identifier.
 # Worth reading whatever the inputs are: they place a person, or give an input by a formula.
 USEFUL = {
     *ID_COLUMNS,
@@ -48,7 +49,7 @@ def read_plain(
     )
     reader = ColumnReader(sheet, table, set())
     ids = reader.slips.ids
-    ids[ids == ""] = [f"line {line}" for line in sheet.lines[ids == ""]]
+    ids[ids == ""] = [f"{UNNAMED}{line}" for line in sheet.lines[ids == ""]]
     keys = {"participant_id": ids, "day": reader.values("day", [_source("day", False)])}
     keys["visit_date"] = reader.dates(["visit_date"]) if "visit_date" in sheet else None
     when = times(pd.DataFrame({name: one for name, one in keys.items() if one is not None}))
