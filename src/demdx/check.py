@@ -62,6 +62,9 @@ def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
                 print(_wrapped(f"{count:,} {plural} left out: {reason}"))
         for reason, items in out[out["kind"] == "input"].groupby("reason")["item"]:
             print(_wrapped(f"Not inputs, {reason!s}: {_listed(items.unique().tolist(), 8)}"))
+        for model, method in analysis.methods.items():
+            if own := [variable.name for variable in plan.spare_among(method.also_reads)]:
+                print(_wrapped(f"Inputs of {model} alone: {_listed(own)}"))
         if obstacle := result.obstacle():
             raise InputError(f"The analysis {name} cannot be trained: {obstacle}.")
         if apart := sorted({v.base_name for v in plan.variables if v.base_name != v.name}):

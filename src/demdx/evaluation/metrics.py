@@ -20,6 +20,7 @@ from demdx.evaluation.scored import (
 )
 from demdx.evaluation.settings import MINIMUM_GROUP
 from demdx.evaluation.subgroups import pair_rows, subgroup_rows
+from demdx.models import METHODS
 from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
@@ -59,11 +60,12 @@ def evaluate(
     people = read_people(files, scans_used, [*evidence.SOURCES, *characteristics.SOURCES])
     ratings = read_ratings(ratings_file, people) if ratings_file else None
     plan = Plan.read(files.plan)
-    inputs = {variable.name for variable in plan.variables}
     rows: dict[str, list[Row]] = defaultdict(list)
     rows["characteristics"] += characteristics.characteristic_rows(people, estimator.minimum)
     rows["splits"] += characteristics.split_rows(people, plan.folds)
     for model in models:
+        also = METHODS[model].also_reads if model in METHODS else ()
+        inputs = {variable.name for variable in plan.variables + plan.spare_among(also)}
         thresholds = read_thresholds(files, model, people, (own_thresholds or {}).get(model))
         scored = with_thresholds(read_scored(files, model, people), thresholds)
         found = [*_tables(scored, inputs, estimator), ("thresholds", _threshold_rows(thresholds))]

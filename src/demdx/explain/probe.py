@@ -59,7 +59,8 @@ def probe_model(
 ) -> None:
     """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
     files, method = EvaluationFiles(folder), method_of(model, parent)
-    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from(), parent)
+    learnt = method.settings(**settings).learns_from()
+    folds = Folds.read(files, method.scans, learnt, parent, method.also_reads)
     out = files.probes(model)
     options = FitOptions(str(out), seed, device, settings, model)
     models = {

@@ -29,6 +29,7 @@ class Method:
     settings: type[MethodSettings] = MethodSettings
     scans: Stage | None = None  # The job whose files it reads for each scan.
     tables: bool = True  # Whether it can do without scans.
+    also_reads: tuple[str, ...] = ()  # Variables or groups that are off by default for the others.
     saved: bool = True  # Comparison baselines are scored, and not saved.
     tasks: tuple[str, ...] = tuple(TASKS)
     builds_on: tuple[str, ...] = ()  # Methods whose fits it uses, whether or not they are listed.
@@ -132,11 +133,14 @@ METHODS = {
         "Bayesian network",
         "demdx.models.bayesnet.model:Bayesnet",
         "A Bayesian network after Bate St Cliere and Fenton (2024) had its tables learnt by"
-        " expectation-maximization, and was queried by exact inference.",
+        " expectation-maximization, and was queried by exact inference. Unless `inputs` ruled them"
+        " out, it also read the clinician's symptoms, CSF, hippocampal atrophy and AD mutations,"
+        " which other models do not by default.",
         "Bate St Cliere and Fenton. Bayesian network modelling for the clinical diagnosis of"
         " Alzheimer's disease. medRxiv 2023.12.30.23300452 (2024).",
         tasks=("diagnosis",),
         settings=BayesnetSettings,
+        also_reads=("judged_symptoms", "AMYLCSF", "CSFTAU", "HIPPATR", "NACCADMU"),
         probe="demdx.explain.bayesnet",
         view="demdx.reports.methods.bayesnet",
     ),

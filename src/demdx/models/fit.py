@@ -35,7 +35,8 @@ def fit_model(
 ) -> None:
     """Fit on the training and validation people of one fold, then score those held out."""
     files, method = layout.AnalysisFiles(folder), method_of(model, parent)
-    folds = Folds.read(files, method.scans, method.settings(**settings).learns_from(), parent)
+    learnt = method.settings(**settings).learns_from()
+    folds = Folds.read(files, method.scans, learnt, parent, method.also_reads)
     train, validation = folds.train_and_validation(fit)
     out, work = files.fit(model, fit), files.work(model, fit)
     options = FitOptions(str(out), seed, device, settings, model, work, parts)

@@ -34,14 +34,17 @@ class Folds:
         stage: Stage | None,
         learnt: Sequence[str] = (),
         parent: Borrowed | None = None,
+        also: Sequence[str] = (),
     ) -> Self:
         """`stage` is the job whose files are wanted, and `learnt` goes in `People.record`.
 
-        Inputs of `parent` that the analysis lacks are added, as missing for everyone.
+        `also` is the method's `also_reads`. Inputs of `parent` that the analysis lacks are added,
+        as missing for everyone.
         """
         plan, table = Plan.read(files.plan), pd.read_parquet(files.participants)
         known = with_measurements(table, plan.measured) if plan.measured else table
-        names = [variable.name for variable in plan.variables]
+        variables = plan.variables + plan.spare_among(also)
+        names = [variable.name for variable in variables]
         theirs = parent.folder.manifest.variables if parent else []
         lacking = [variable for variable in theirs if variable.name not in names]
         inputs = as_numbers(known.reindex(columns=names))
@@ -49,7 +52,7 @@ class Folds:
         labels = pd.DataFrame({label: table[f"label_{label}"] for label in plan.task.labels})
         record = table.reindex(columns=["primary_diagnosis", *learnt])
         scans = _scans(len(table), plan, stage)
-        people = People(plan.task, plan.variables + lacking, inputs, labels, scans, record)
+        people = People(plan.task, variables + lacking, inputs, labels, scans, record)
         return cls(plan, table, people)
 
     def sets(self, fit: str) -> "pd.Series[str]":

@@ -37,7 +37,7 @@ def pack_model(
     parent: Borrowed | None = None,
 ) -> None:
     files, method = layout.AnalysisFiles(folder), method_of(model, parent)
-    folds = Folds.read(files, method.scans, parent=parent)
+    folds = Folds.read(files, method.scans, parent=parent, also=method.also_reads)
     everyone, out = read_people(files), files.model(model)
     task, last = folds.plan.task, folds.plan.fits[-1]
     shutil.copytree(files.fit(model, last) / "model", out, dirs_exist_ok=True)

@@ -14,7 +14,7 @@ LANES = (0, 0.2, -0.2, 0.36, -0.36)
 
 
 def input_name(results: Results, name: str) -> str:
-    labels = {variable.name: variable.label for variable in results.plan.variables}
+    labels = {one.name: one.label for one in results.plan.variables + results.plan.spare}
     return labels.get(name) or ("MRI scans" if name == "mri" else name)
 
 

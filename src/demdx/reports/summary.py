@@ -147,6 +147,12 @@ def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             "Flattering inputs",
             f"These restate the diagnosis, the referral or the calendar: {', '.join(cautions)}.",
         )
+    for model, method in results.analysis.methods.items():
+        if own := [variable.name for variable in results.plan.spare_among(method.also_reads)]:
+            yield (
+                f"{title(model)}: inputs of its own",
+                f"It alone read {', '.join(own)}, which the diagnosis may have rested on.",
+            )
     unlearnt = [
         variable.name
         for variable in results.plan.variables

@@ -1,5 +1,6 @@
 """What an analysis will fit, on which inputs and scans. Loading it imports nothing heavy."""
 
+from collections.abc import Collection
 from pathlib import Path
 
 from pydantic import BaseModel
@@ -17,12 +18,17 @@ class Plan(BaseModel, frozen=True):
     scans: dict[str, int]  # Each scan that counts, with its person's row in participants.parquet.
     training_people: int
     measured: dict[str, int] = {}  # As `scans`, for those whose measurements are among the inputs.
+    spare: list[Variable] = []  # No inputs, but only by default: see `Method.also_reads`.
     task: Task = DIAGNOSIS
     overlap_ruled_out: bool = True  # Whether it is known that nobody is in two cohorts.
 
     @classmethod
     def read(cls, path: Path) -> "Plan":
         return cls.model_validate_json(path.read_bytes())
+
+    def spare_among(self, names: Collection[str]) -> list[Variable]:
+        """`names` are of variables or groups."""
+        return [one for one in self.spare if one.name in names or one.group in names]
 
     @property
     def fits(self) -> list[str]:

@@ -125,12 +125,15 @@ class Pool:
         rows = chosen.get_indexer(pd.Index(used["row"])).tolist()
         scans = dict(zip(used["scan"], rows, strict=True))
         measured = [v for v in measurements.variables() if scans and not inputs.reason_against(v)]
+        every = inputs.adding([variable.name for variable in self.variables], self.variables)
+        allowed = [v for v in self.variables if not every.reason_against(v)]
         plan = Plan(
             task=CONVERSION if choice.conversion else DIAGNOSIS,
             folds=folds,
             variables=list({one.name: one for one in variables + measured}.values()),
             scans={} if inputs.reason_against(MRI) else scans,
             measured=scans if measured else {},
+            spare=[v for v in allowed if inputs.reason_against(v) and table[v.name].notna().any()],
             training_people=int(table["fold"].count()),
             overlap_ruled_out=len(self.cohorts) == 1 or self.sharing.links is not None,
         )
