@@ -98,9 +98,11 @@ def test_the_report_hides_small_cells_of_the_confusion_matrix(study, tmp_path):
 
 def test_common_measures_leave_half_of_the_people_complete():
     present = np.array([[1, 1, 0, 1], [1, 1, 0, 0], [1, 1, 1, 0], [1, 0, 1, 1]], bool)
-    common, complete = common_measures(present, np.array([False, True, True, True]))
+    common, complete = common_measures(present, np.float32([0, 1, 1, 1]))
     assert common.tolist() == [False, True, False, False]
     assert complete.tolist() == [True, True, True, False]
+    common, _ = common_measures(present, np.float32([0, 1, 9, 1]))
+    assert common.tolist() == [False, False, True, False]
 
 
 def test_the_accuracy_to_expect_is_that_of_like_people():

@@ -1,8 +1,9 @@
 """Tolonen et al.'s analyses: each combination of sources, each pair, confidence, complete cases.
 
-A source's curves do not depend on the other sources, so hiding it is the same as training without.
+A source's curves do not depend on the other sources, so hiding it stands for training without.
 """
 
+from collections import defaultdict
 from collections.abc import Iterator
 from itertools import combinations
 from pathlib import Path
@@ -21,6 +22,7 @@ from demdx.models.dsi.hierarchy import SOURCES
 from demdx.models.dsi.index import Index
 from demdx.models.dsi.model import Dsi
 from demdx.models.interface import People
+from demdx.selection.inputs import MRI
 from demdx.storage import write_table
 
 ALL, COMMON = "All sources", "Common measures"
@@ -32,29 +34,30 @@ ACCURACY = ["cutoff", "label", "metric", "value", "low", "high", "n"]
 def probe(fitted: Fitted, estimator: Estimator, out: Path) -> None:
     """Write `dsi_accuracy`, `dsi_pairs` and `dsi_confusion`."""
     folds, indices = fitted.folds, {f: cast(Dsi, m).index for f, m in fitted.models.items()}
-    outline = indices[folds.plan.fits[-1]].outline
-    measures = np.isin([v.name for v in folds.people.inputs], [n.name for n in outline.measures])
-    measures[-1] = any(folds.people.scans)
-    common, complete = common_measures(folds.people.present(), measures)
+    worth = np.sum([_worth(index, folds.people) for index in indices.values()], axis=0)
+    common, complete = common_measures(folds.people.present(), worth)
     sources = {source.title for index in indices.values() for source in index.outline.tree.children}
     chosen, parts = _combinations([name for name in SOURCES if name in sources]), []
     for fit, index in indices.items():
         if len(people := folds.people.take(folds.held_out(fit).table.index.to_numpy())):
             verdicts = dict(_by_sources(index, people, chosen))
-            verdicts[COMMON] = _verdicts(
-                index, people, index.pairwise(index.read(people.showing(common | ~measures)))
-            )
+            readings = index.read(people.showing(common | (worth == 0)))
+            verdicts[COMMON] = _verdicts(index, people, index.pairwise(readings))
             sets = folds.predictions(fit, people, pd.DataFrame(index=range(len(people))))["set"]
             parts += [one.assign(sources=name, set=sets) for name, one in verdicts.items()]
     table = pd.concat(parts).dropna(subset=["truth", "named"])
     _write(table.assign(complete=complete[table.index]), estimator, out)
 
 
-def common_measures(present: Marks, measures: Marks) -> tuple[Marks, Marks]:
-    """Take the commonest measures while half of the people have them all. Mark those people too."""
-    common, complete = np.zeros_like(measures), np.ones(len(present), bool)
-    for one in np.argsort(-present.sum(axis=0), kind="stable"):
-        if measures[one] and (complete & present[:, one]).mean() >= 0.5:
+def common_measures(present: Marks, worth: Values) -> tuple[Marks, Marks]:
+    """Take measures while half of the people have them all, and mark those people too.
+
+    Those with the fewest gaps for their `worth` come first, or idle ones would crowd out the tests.
+    """
+    common, complete = np.zeros(len(worth), bool), np.ones(len(present), bool)
+    gaps = 1 - present.mean(axis=0)
+    for one in sorted(np.flatnonzero(worth), key=lambda one: gaps[one] / worth[one]):
+        if (complete & present[:, one]).mean() >= 0.5:
             common[one], complete = True, complete & present[:, one]
     return common, complete
 
@@ -78,6 +81,17 @@ def accuracy_rows(people: pd.DataFrame, labels: list[str], estimator: Estimator)
         found["", "balanced_accuracy"] = *interval(means), len(people)
     for key, cells in found.items():
         yield dict(zip(ACCURACY[1:], (*key, *cells), strict=True))
+
+
+def _worth(index: Index, people: People) -> Values:
+    """Give each of `people.inputs` its squared relevance, summed over the pairs."""
+    worth: dict[str, float] = defaultdict(float)
+    for group in index.outline.groups:
+        relevance = index.curves[group.name].relevance
+        for node, own in zip(index.outline.features(group.children), relevance, strict=True):
+            if not node.children:
+                worth[MRI.name if node.paired else node.name] += np.square(own).sum()
+    return np.array([worth[one.name] for one in people.inputs], np.float32)
 
 
 def _combinations(sources: list[str]) -> dict[str, tuple[str, ...]]:
