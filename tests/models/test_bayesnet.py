@@ -6,12 +6,22 @@ import numpy as np
 import pandas as pd
 import pytest
 from sklearn.metrics import roc_auc_score
-from studies import MAIN, choose, clinic_table, options, toy_people, train, write_clinic
+from studies import (
+    CLINIC_MAPPING,
+    MAIN,
+    choose,
+    clinic_table,
+    options,
+    toy_people,
+    train,
+    write_clinic,
+)
 
 from demdx.errors import InputError
 from demdx.explain.bayesnet import scenario_table
 from demdx.models.bayesnet.model import Bayesnet
 from demdx.models.bayesnet.settings import BayesnetSettings
+from demdx.models.fit import fit_model, gather_predictions
 from demdx.models.folds import Folds
 from demdx.simulate.cohort import MEMORY_CLINICS, simulate_cohort
 
@@ -69,7 +79,7 @@ def test_predictions_are_coherent_and_right(model, people):
 
 def test_the_record_is_learnt_from_and_is_not_evidence(model, people):
     for node in ("severity", "amyloid_pet", "ad_drug", "suspected_ad"):
-        assert model.network.nodes[node].table[0].by == "learnt"
+        assert "learnt" in [rule.by for rule in model.network.nodes[node].table]
     test, before = people[1], model.predict(people[1])
     spoilt = replace(
         test, table=test.table.assign(**dict.fromkeys(NEVER_EVIDENCE, 1.0)), labels=1 - test.labels
@@ -124,6 +134,24 @@ def test_a_users_network_reads_their_own_variable(tmp_path):
     shares = everyone.query("split == 'train'").groupby("low")["label_DE"].mean()
     scored = pd.read_parquet(MAIN.predictions("bayesnet")).merge(everyone, on="participant_id")
     np.testing.assert_allclose(scored["p_DE"], scored["low"].map(shares), atol=1e-5)
+
+
+@pytest.mark.usefixtures("study_folder")
+@pytest.mark.parametrize(
+    ("inputs", "read"),
+    [({}, True), ({"drop": ["judged_symptoms"]}, False), ({"only": ["NACCAGE"]}, False)],
+)
+def test_the_network_alone_reads_the_clinicians_symptoms_by_default(inputs, read):
+    table = clinic_table(100).assign(forgets=lambda t: (t["dx"] == "AD") * 1)
+    mapping = CLINIC_MAPPING.replace("NACCMMSE: mmse", "COGMEM: forgets")
+    config = {"cohorts": {"x": write_clinic(table, mapping=mapping)}, "evaluation": {"folds": 1}}
+    choose(config | {"inputs": inputs})
+    fit_model(MAIN.folder, "bayesnet", "fold-0", {}, 0, "cpu")
+    gather_predictions(MAIN.folder, "bayesnet")
+    scored = pd.read_parquet(MAIN.predictions("bayesnet"))
+    scored = scored.merge(pd.read_parquet(MAIN.participants), on="participant_id")
+    assert (roc_auc_score(scored["label_AD"], scored["p_AD"]) == 1) == read
+    assert "COGMEM" not in Folds.read(MAIN, None).people.table
 
 
 def test_inputs_that_the_network_cannot_read_are_refused(tmp_path):

@@ -99,6 +99,17 @@ def test_rows_are_smoothed_and_small_ones_share_a_rule():
     np.testing.assert_allclose([row.p for row in rows], expected, atol=1e-6)
 
 
+def test_small_rows_are_pooled_over_the_last_parent_first():
+    states = {"x": "null", "y": "null"}
+    a = {"title": "A", "role": "risk", "states": states, "table": [{"p": [0.5, 0.5]}]}
+    c = a | {"parents": {"a": "ours", "b": "ours"}, "labels": {"DE": "y"}}
+    network = Network.checked({"question": "c", "nodes": {"a": a, "b": a, "c": c}}, "")
+    seen = {"a": "xxxxyyyy", "b": "xxyyxxxy", "c": "xxxyyyyx"}
+    allowed = {k: np.array([[one == s for one in v] for s in states]) for k, v in seen.items()}
+    rows = learn_network(network, Findings(8, allowed), 1e-9, fewest=3).rules("c", "study")
+    np.testing.assert_allclose([row.p[1] for row in rows], [1 / 4, 1 / 4, 1, 3 / 4], atol=1e-6)
+
+
 def test_the_population_gives_the_papers_figures():
     def percent(node="suspected_ad", **chosen):
         return 100 * chances(**chosen)[node][1:].sum()

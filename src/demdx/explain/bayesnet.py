@@ -57,11 +57,12 @@ SCENARIOS = (
 
 
 def probe(fitted: Fitted, estimator: Estimator, out: Path) -> None:
-    model = cast(Bayesnet, fitted.models[fitted.folds.plan.fits[-1]])
+    folds, last = fitted.folds, fitted.folds.plan.fits[-1]
+    model = cast(Bayesnet, fitted.models[last])
     model.save(out)
-    nodes, people = model.network.nodes, fitted.folds.people
-    known = read_findings(nodes, everything_known(people)).allowed
-    evidence = read_findings(model.network.scored, people.table).allowed
+    nodes, (train, _) = model.network.nodes, folds.train_and_validation(last)
+    known = read_findings(nodes, everything_known(train)).allowed
+    evidence = read_findings(model.network.scored, folds.people.table).allowed
     counts = {name: int((~allowed.all(axis=0)).sum()) for name, allowed in known.items()}
     rows = [(name, counts.get(name, 0), name in evidence) for name in nodes]
     write_table(pd.DataFrame(rows, columns=["node", "people", "evidence"]), out / "nodes.parquet")

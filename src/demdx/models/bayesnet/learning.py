@@ -1,5 +1,7 @@
 """Learning a network's tables from people with gaps, by expectation-maximization."""
 
+import itertools
+
 import numpy as np
 
 from demdx.models.bayesnet.inference import (
@@ -15,25 +17,36 @@ from demdx.models.bayesnet.network import Network, Rule
 MOST_ROUNDS = 100
 TOLERANCE = 1e-5  # In a person's mean log-likelihood, from one round to the next.
 
+Counted = list[tuple[dict[str, str], Floats]]  # Rows of a table, with the people in each state.
+
 
 def learn_network(network: Network, findings: Findings, smoothing: float, fewest: int) -> Network:
     """Rewrite the table of each node that has findings, so that no number tells of a few people.
 
-    A row with `fewest` people gets a rule of its own. The others share the file's rule, which is
-    learnt from all of its rows together if they have that many.
+    Each rule of the file is split by one parent after another, while a part has `fewest` people.
+    A part with fewer shares the numbers of the whole that it was split from.
     """
 
-    def learnt(rule: Rule, when: dict[str, str], seen: Floats) -> list[Rule]:
-        chances = [float(f"{p:.6g}") for p in smoothed(seen, np.array(rule.p), smoothing)]
-        return [Rule(when=when, p=chances, by="learnt")] if seen.sum().round() >= fewest else []
+    def split(start: list[float], when: dict[str, str], rows: Counted) -> list[Rule]:
+        seen = np.sum([counts for _, counts in rows], axis=0)
+        if seen.sum().round() < fewest:
+            return []
+        parts: dict[tuple[str, str], Counted] = {}
+        for parent in [name for name in rows[0][0] if name not in when][:1]:
+            for row, counts in rows:
+                parts.setdefault((parent, row[parent]), []).append((row, counts))
+        chances = [float(f"{p:.6g}") for p in smoothed(seen, np.array(start), smoothing)]
+        finer = [split(start, when | dict([key]), part) for key, part in parts.items()]
+        whole = [] if finer and all(finer) else [Rule(when=when, p=chances, by="learnt")]
+        return [*itertools.chain(*finer), *whole]
 
     nodes = dict(network.nodes)
     for name, counts in maximize(network.tables("study"), findings, smoothing).items():
-        rules, seen = network.rules(name, "study"), counts.reshape(-1, network.sizes[name])
-        rows = zip(rules, network.rows(name), seen, strict=True)
-        table = [new for old, when, n in rows if when != old.when for new in learnt(old, when, n)]
+        rows = list(zip(network.rows(name), counts.reshape(-1, network.sizes[name]), strict=True))
+        rules, table = network.rules(name, "study"), []
         for rule in nodes[name].table:
-            table += learnt(rule, rule.when, seen[[one is rule for one in rules]].sum(0)) or [rule]
+            own = [row for row, one in zip(rows, rules, strict=True) if one is rule]
+            table += split(rule.p, rule.when, own) or [rule]
         nodes[name] = nodes[name].model_copy(update={"table": table})
     return network.model_copy(update={"nodes": nodes})
 

@@ -1,7 +1,7 @@
 """The Bayesian network in the report, and its what-if view on the case page."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any, cast
 
 import numpy as np
@@ -40,7 +40,8 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         for r in results.probed(model, "scenarios").records
     ]
     counts = results.probed(model, "nodes").records
-    recorded = [(network.nodes[row.node], row.evidence) for row in counts if row.people]
+    evidence = [row.node for row in counts if row.evidence]
+    others = [network.nodes[row.node] for row in counts if row.people and not row.evidence]
     return _render(
         "bayesnet.html",
         simulated=gallery.simulated,
@@ -49,9 +50,10 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         priors=Table(["Before any finding", "Study", "General population"], priors),
         scenarios=Table(["Findings", "Probability of", "Paper", "Here"], scenarios, headings=2),
         nodes=_node_table(results, model, network, prior),
-        evidence=[node.title for node, used in recorded if used],
-        withheld=[node.title for node, _ in recorded if not node.scored],
-        unused=[node for node, used in recorded if node.scored and not used],
+        evidence=[network.nodes[name].title for name in evidence],
+        unlearnt=_unlearnt(network, evidence),
+        withheld=[node.title for node in others if not node.scored],
+        unused=[node for node in others if node.scored],
     )
 
 
@@ -97,7 +99,7 @@ def _entered(network: Network, fields: Mapping[str, str], in_form: Chosen) -> di
     return entered
 
 
-def _unlearnt(network: Network, chosen: Chosen) -> list[str]:
+def _unlearnt(network: Network, chosen: Iterable[str]) -> list[str]:
     """Name the findings that weigh by numbers that no study stands behind."""
     nodes = (network.nodes[name] for name in chosen)
     return [node.title for node in nodes if all(rule.by == "ours" for rule in node.table)]
@@ -129,7 +131,9 @@ def _node_table(results: Results, model: str, network: Network, prior: Prior) ->
             for parent, source in node.parents.items()
         ]
         rows.append([node.title, ", ".join(links), numbers, results.count(row.people)])
-    return Table(["Node", "Parents", "Rows of its table", "People with a finding"], rows, 3)
+    return Table(
+        ["Node", "Parents", "Rows of its table", "Training people with a finding"], rows, 3
+    )
 
 
 def _state_name(network: Network, name: str, state: str) -> str:
