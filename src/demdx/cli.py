@@ -1,6 +1,7 @@
 """The `demdx` command."""
 
 import argparse
+import gc
 import logging
 import os
 import re
@@ -100,6 +101,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 
 def main() -> None:
+    gc.set_threshold(200_000)  # By default, loading PyTorch sets off many sweeps that free nothing.
     parser = make_parser()
     try:
         if sys.argv[1:2] == ["run"]:

@@ -51,13 +51,10 @@ def number(value: float) -> str:
     return f"{value:.0f}" if abs(value) >= 1000 else f"{value:.4g}"
 
 
-def in_words(case: Case, one: Input) -> str:
-    value = case.values[one.name]
+def in_words(one: Input, value: float) -> str:
     if one.texts is not None:
         return one.texts.get(value, "an uncommon answer")
-    return meanings(one.variable).get(value, number(value)) + " (converted)" * (
-        one.name in case.converted
-    )
+    return meanings(one.variable).get(value, number(value))
 
 
 def balance(case: Case, label: str) -> Balance:
@@ -73,7 +70,7 @@ def balance(case: Case, label: str) -> Balance:
                 yield Finding("MRI", "the scan", shift)
             else:
                 one = inputs[place]
-                yield Finding(one.title, in_words(case, one), shift)
+                yield Finding(one.title, _value(case, one), shift)
 
     supporting, opposing = list(strongest(1)), list(strongest(-1))
     rest = float(shifts.sum()) - sum(one.shift for one in supporting + opposing)
@@ -90,7 +87,7 @@ def comparisons(case: Case) -> Iterator[Comparison]:
     known = [one for one in inputs if one.name in case.values and one.by_label.keys() & labels]
     for one in known[:COMPARED]:
         spreads = {label: one.by_label[label] for label in labels if label in one.by_label}
-        yield _compare(one, case.values[one.name], in_words(case, one), spreads)
+        yield _compare(one, case.values[one.name], _value(case, one), spreads)
 
 
 def unusual(case: Case) -> dict[str, list[str]]:
@@ -104,7 +101,7 @@ def unusual(case: Case) -> dict[str, list[str]]:
             usual = " to ".join(map(number, overall.range))
             found["Outside the training range"].append(f"{one.title}: {number(value)} ({usual})")
         elif not overall.range and value not in overall.shares:
-            rare = f"{one.title}: {in_words(case, one)}"
+            rare = f"{one.title}: {_value(case, one)}"
             found["Answers that few training people gave"].append(rare)
     return found
 
@@ -113,6 +110,10 @@ def missing(case: Case) -> list[Input]:
     """List the absent inputs, the most telling first. A flag for an impossible test is not one."""
     absent = (one for one in case.manifest.inputs if one.used and one.name not in case.values)
     return sorted((one for one in absent if not one.variable.test), key=lambda one: -one.strength)
+
+
+def _value(case: Case, one: Input) -> str:
+    return in_words(one, case.values[one.name]) + " (converted)" * (one.name in case.converted)
 
 
 def _compare(one: Input, value: float, words: str, spreads: dict[str, Spread]) -> Comparison:
