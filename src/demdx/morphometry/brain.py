@@ -10,7 +10,7 @@ from torch import Tensor
 from demdx.morphometry.atlas import REGIONS, TOTALS
 from demdx.morphometry.bias import correct_bias
 from demdx.morphometry.fields import Warp, read
-from demdx.morphometry.limits import LIMITS
+from demdx.morphometry.limits import LIMITS, PLAUSIBLE_ML
 from demdx.morphometry.reference import Labels, labels_on, numbers
 from demdx.morphometry.tissue import CORTEX, NUCLEUS, classify, expected_labels, standardize
 from demdx.morphometry.warp import find_warp
@@ -66,7 +66,7 @@ def measure_brain(image: Volume, mask: Mask, to_template: Matrix) -> Brain:
 
     back = warp.inverse()
     modulated, jacobian = modulate(Volume(grey, image.affine), back, size)
-    measures = {f"{name}_ml": volumes[name] for name in TOTALS}
+    measures = {f"{name}_ml": volumes[name] for name in PLAUSIBLE_ML}
     measures["least_jacobian"] = float(min(warp.jacobian().min(), back.jacobian().min()))
     return Brain(
         corrected,

@@ -8,7 +8,7 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from demdx.mri.volume import Volume, matrix, resample
+from demdx.mri.volume import Matrix, Volume, matrix, resample
 
 # The template's brain with 6 mm to spare. Every spacing that is used divides each side.
 CORNER_MM = np.array([-77.5, -113.5, -72.5])
@@ -43,15 +43,22 @@ class Warp:
                 back -= there[3] * (back + there[:3])
         return Warp(back)
 
+    def as_volume(self) -> Volume:
+        """Return the shifts with their three components on a fourth axis."""
+        return Volume(self.shifts.movedim(0, -1).numpy(), grid_affine(_spacing(self.shifts)))
+
 
 def grid_shape(spacing: float) -> tuple[int, ...]:
     return tuple(int(side) for side in SIDES_MM / spacing)
 
 
+def grid_affine(spacing: float) -> Matrix:
+    return matrix(np.eye(3) * spacing, CORNER_MM + spacing / 2)
+
+
 def into_box(volume: Volume) -> Tensor:
     """Resample a volume in the template's space onto the box, at 1 mm."""
-    grid = grid_shape(1), matrix(np.eye(3), CORNER_MM + 0.5)
-    return torch.from_numpy(resample(volume, np.eye(4), *grid).data)[None]
+    return torch.from_numpy(resample(volume, np.eye(4), grid_shape(1), grid_affine(1)).data)[None]
 
 
 def resize(field: Tensor, spacing: float) -> Tensor:
@@ -80,8 +87,7 @@ def sample(field: Tensor, unit_points: Tensor, mode: str = "bilinear") -> Tensor
 
 def gradient(field: Tensor) -> Tensor:
     """Return the change per millimetre along each axis, as a new first axis."""
-    spacing = float(SIDES_MM[-1] / field.shape[-1])
-    return torch.stack(torch.gradient(field, spacing=spacing, dim=(-3, -2, -1)))
+    return torch.stack(torch.gradient(field, spacing=_spacing(field), dim=(-3, -2, -1)))
 
 
 def blur(field: Tensor, sigma: float, shape: tuple[int, ...] | None = None) -> Tensor:
@@ -92,6 +98,10 @@ def blur(field: Tensor, sigma: float, shape: tuple[int, ...] | None = None) -> T
     sizes = field.shape[1:]
     x, y, z = (_gaussian(old, new, sigma) for old, new in zip(sizes, shape or sizes, strict=True))
     return y @ (x @ field.flatten(2)).unflatten(2, sizes[1:]) @ z.T
+
+
+def _spacing(field: Tensor) -> float:
+    return float(SIDES_MM[-1] / field.shape[-1])
 
 
 @cache

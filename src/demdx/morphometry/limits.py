@@ -1,10 +1,21 @@
-"""The limits beyond which a measurement cannot be of a living adult's brain."""
+"""The limits beyond which a measurement is rejected. They leave room for the gravest atrophy."""
 
 from demdx.mri.limits import Limit
 
+PLAUSIBLE_ML = {  # least, usual, greatest
+    "intracranial": (700, 1400, 2500),
+    "grey_matter": (250, 650, 1200),
+    "white_matter": (150, 480, 1000),
+    "csf": (40, 250, 1200),
+    "hippocampus_left": (0.5, 4, 8),
+    "hippocampus_right": (0.5, 4, 8),
+    "lateral_ventricle_left": (0.3, 10, 300),
+    "lateral_ventricle_right": (0.3, 10, 300),
+}
 LIMITS = (
     Limit("least_jacobian", "The warp to the template folds", 0.2, low=0.001),
-    Limit("intracranial_ml", "The skull's volume is impossible", 1400, low=700, high=2500),
-    Limit("grey_matter_ml", "The grey matter's volume is impossible", 650, low=250, high=1200),
-    Limit("white_matter_ml", "The white matter's volume is impossible", 480, low=150, high=1000),
+    *(
+        Limit(f"{name}_ml", "A volume is impossible for an adult", usual, low, high)
+        for name, (low, usual, high) in PLAUSIBLE_ML.items()
+    ),
 )

@@ -74,7 +74,7 @@ def standardize(values: Voxels, labels: Labels, grey_class: int) -> Voxels:
     in_fluid, in_grey = (values[np.isin(labels, CLASSES[i][1])] for i in (VENTRICLES, grey_class))
     if not (in_fluid.size and in_grey.size):
         raise UnusableScanError("The brain's mask leaves out its ventricles or grey matter.")
-    fluid, grey = np.quantile(in_fluid, 0.1), np.quantile(in_grey, 0.75)
+    fluid, grey = _fluid_level(values, in_fluid), np.quantile(in_grey, 0.75)
     for _ in range(3):  # However much fluid has taken its place, grey matter must not darken.
         grey = np.median(in_grey[in_grey >= min(grey, (fluid + grey) / 2)])
     if not fluid < grey < 1:
@@ -83,6 +83,12 @@ def standardize(values: Voxels, labels: Labels, grey_class: int) -> Voxels:
         )
     levels = [0, CLASSES[grey_class][0], 1]
     return np.interp(values, [fluid, grey, 1], levels).astype(np.float32)
+
+
+def _fluid_level(brain: Voxels, ventricles: Voxels) -> float:
+    """Narrow ventricles hold no pure fluid, so darker voxels elsewhere count, but not bone."""
+    inner = float(np.quantile(ventricles, 0.1))
+    return float(np.clip(np.quantile(brain, 0.04), inner * 2 / 3, inner))
 
 
 def expected_labels(places: Tensor) -> Labels:
