@@ -15,7 +15,9 @@ from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
 pytestmark = pytest.mark.usefixtures("study_folder")
-every_method = pytest.mark.parametrize("method", ["transformer", "catboost", "logistic", "knn"])
+every_method = pytest.mark.parametrize(
+    "method", ["transformer", "catboost", "logistic", "knn", "dsi"]
+)
 
 
 def small_study(method, **more):
@@ -69,7 +71,7 @@ def test_dementia_alone_is_a_task(method):
     for some in people:
         some.labels[some.labels.columns.difference(["DE"])] = np.nan
     chances = METHODS[method].load().fit(*people[:2], options(method=method)).predict(people[2])
-    assert list(chances) == ["DE"]
+    assert list(chances.filter(regex="^(?!score_)")) == ["DE"]
     assert roc_auc_score(people[2].labels["DE"], chances["DE"]) > 0.9
 
 
@@ -85,10 +87,12 @@ def test_the_seed_fixes_the_transformer():
 def test_the_best_validation_epoch_is_kept(preset):
     train_people, validation = toy_people(60, 0), toy_people(30, 1)
     validation.table["score"] *= -1  # So that more training makes validation worse.
-    long = Transformer.fit(train_people, validation, options(preset=preset, epochs=40))
+    long = Transformer.fit(train_people, validation, options(preset=preset, epochs=40, trees=False))
     epoch = long.description.best_epoch
     assert epoch < 30
-    short = Transformer.fit(train_people, validation, options(preset=preset, epochs=epoch))
+    short = Transformer.fit(
+        train_people, validation, options(preset=preset, epochs=epoch, trees=False)
+    )
     pd.testing.assert_frame_equal(long.predict(validation), short.predict(validation))
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -74,7 +75,7 @@ def _calls(table: pd.DataFrame, prefix: str) -> pd.DataFrame:
     return _together(stage, cause.where(ad.notna()))
 
 
-def _together(stage: "pd.Series[str]", cause: "pd.Series[str]") -> pd.DataFrame:
+def _together(stage: "pd.Series[Any]", cause: "pd.Series[Any]") -> pd.DataFrame:
     stage, cause = stage.astype("str"), cause.astype("str")
     return pd.DataFrame({STAGE: stage, CAUSE: cause, BOTH: stage.mask(stage == "DE", cause)})
 

@@ -45,7 +45,7 @@ def pair_rows(people: pd.DataFrame, estimator: Estimator) -> list[Row]:
 
 def scan_quality(people: pd.DataFrame) -> "pd.Series[str]":
     """Divide the people who have a T1 scan into thirds, by its signal-to-noise ratio."""
-    return pd.cut(people["snr"].rank(pct=True), np.linspace(0, 1, 4), labels=QUALITIES)
+    return pd.cut(people["snr"].rank(pct=True), [0, 1 / 3, 2 / 3, 1], labels=QUALITIES)
 
 
 def _memberships(people: pd.DataFrame) -> dict[str, "pd.Series[str]"]:

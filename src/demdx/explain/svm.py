@@ -47,7 +47,7 @@ def probe(fitted: Fitted, estimator: Estimator, out: Path) -> None:
 
 def _maps(model: Svm) -> list[Row]:
     """Name the regions in which less grey matter speaks most for each side of each pair."""
-    about, rows = model.description, []
+    about, rows = model.description, list[Row]()
     labels = {region.number: region.label for region in REGIONS.values()}
     for (pair, sides), weights, cost in zip(
         about.pairs.items(), model.weights, about.costs, strict=True

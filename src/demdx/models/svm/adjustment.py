@@ -64,7 +64,8 @@ class Process:
 
     def expected(self, places: Floats, known: Floats, values: Floats) -> Floats:
         """Regress the columns of `values` on the places `known`, and predict them at `places`."""
-        return self._covariance(places, known) @ linalg.cho_solve(self._factor(known), values)
+        solved: Floats = linalg.cho_solve(self._factor(known), values)
+        return self._covariance(places, known) @ solved
 
     def remover(self, places: Floats, fitted: NDArray[np.intp]) -> Floats:
         """Return the matrix that leaves everyone's residuals from a regression on rows `fitted`."""

@@ -16,13 +16,13 @@ from scipy import ndimage
 
 from demdx.errors import InputError
 from demdx.morphometry.atlas import REGIONS, labels_on
+from demdx.morphometry.brain import SMOOTHING_MM
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result
 from demdx.mri.volume import Mask, Matrix, Volume, Voxels
 
 Metric = Callable[[Voxels], Voxels]  # Applies an M to one map.
 
-SMOOTHING_MM = 8 / np.sqrt(8 * np.log(2))
 PEOPLE_AT_ONCE = 128
 
 
@@ -69,7 +69,7 @@ class Grid:
     def _regional(self, values: Voxels) -> Voxels:
         """Each region counts by its volume, or the noise of the smallest would swamp the rest."""
         sizes = np.bincount(self.regions).clip(min=1)
-        return (np.bincount(self.regions, values) / sizes).astype(np.float32)[self.regions]
+        return np.asarray(np.bincount(self.regions, values) / sizes, np.float32)[self.regions]
 
     @cached_property
     def _blurs(self) -> list[Voxels]:

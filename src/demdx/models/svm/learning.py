@@ -35,7 +35,7 @@ def learn(
 ) -> Learnt:
     maps, mean = read_centred(grid, scans)
     kernels = np.stack([kernel(maps, metric) for metric in grid.metrics])
-    process = Process.likeliest(places, sum(one / one.trace() for one in kernels))
+    process = Process.likeliest(places, np.mean([one / one.trace() for one in kernels], axis=0))
     remover = process.remover(places, np.arange(len(maps)))
     shares = [len(maps) / (remover @ one * remover).sum() for one in kernels]  # Mean diagonal 1.
     summed = np.tensordot(shares, kernels, 1)
@@ -53,7 +53,8 @@ def learn(
     weights = np.array(
         [np.dot(shares, [metric(one) for metric in grid.metrics]) for one in mixtures], np.float32
     )
-    expected = process.expected(NODES.reshape(-1, NODES.shape[-1]), places, maps @ weights.T)
+    products = (maps @ weights.T).astype(float)
+    expected = process.expected(NODES.reshape(-1, NODES.shape[-1]), places, products)
     corrections = expected + weights @ mean.astype(float) - [one.offset for one in machines]
     costs = [one.cost for one in machines]
     return Learnt(weights, corrections.reshape(*NODES.shape[:-1], -1), costs)

@@ -5,6 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
+from statistics import fmean
 from typing import Literal, Self
 
 import numpy as np
@@ -59,7 +60,7 @@ class Svm:
         scanned = train.take(train.present()[:, -1])
         named, diagnoses, left_out = _diagnose(scanned, options)
         people = scanned.take(chosen := named.isin(diagnoses).to_numpy())
-        sizes = [np.mean([_head_size(scan) for scan in own]) for own in people.scans]
+        sizes = [fmean(map(_head_size, own)) for own in people.scans]
         covariates = Covariates.learn(table := _covariates(people, sizes))
         grid, pairs = Grid.of(people.scans[0][0].grey_matter), itertools.combinations(diagnoses, 2)
         truth, places = named[chosen].to_numpy(str), covariates.place(table)
