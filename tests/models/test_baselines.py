@@ -8,7 +8,7 @@ import pytest
 from scipy.special import expit
 from sklearn.compose import make_column_transformer
 from sklearn.impute import KNNImputer, SimpleImputer
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import recall_score, roc_auc_score
 from sklearn.metrics.pairwise import rbf_kernel
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import OneHotEncoder, StandardScaler
@@ -17,6 +17,7 @@ from studies import options, toy_people
 from demdx.models import features
 from demdx.models.baselines import RECIPES, Baseline
 from demdx.models.features import Encoder, NeighbourEncoder
+from demdx.models.rusboost import RusBoost
 from demdx.tables.task import Task
 
 
@@ -64,6 +65,15 @@ def test_the_support_vector_classifier_has_the_radial_kernel():
     projected = model.projection.transform(matrix)
     expected = rbf_kernel(matrix, gamma=1 / (matrix.shape[1] * matrix.var()))
     np.testing.assert_allclose(projected @ projected.T, expected, atol=1e-6)
+
+
+def test_rusboost_learns_a_rare_label_from_many_weak_inputs():
+    random, truth = np.random.default_rng(0), np.arange(3000) % 20 == 0
+    inputs = random.normal(0.5 * truth[:, None], size=(3000, 8))
+    chances = RusBoost().fit(inputs[:1000], truth[:1000] * 1).predict_proba(inputs[1000:])[:, 1]
+    best = roc_auc_score(truth[1000:], inputs[1000:].sum(axis=1))
+    assert roc_auc_score(truth[1000:], chances) > best - 0.07
+    assert recall_score(truth[1000:], chances > 0.5) > 0.5  # Balanced, though one in 20 has it.
 
 
 def test_a_cut_off_rests_on_the_best_single_input():

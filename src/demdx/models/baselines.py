@@ -10,7 +10,6 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 import sklearn
-from imblearn.ensemble import RUSBoostClassifier
 from numpy.typing import NDArray
 from scipy.stats import rankdata
 from sklearn.calibration import CalibratedClassifierCV
@@ -32,6 +31,7 @@ from xgboost import XGBClassifier
 from demdx.models.features import Encoder, Matrix, NeighbourEncoder
 from demdx.models.interface import FitOptions, People
 from demdx.models.per_label import examples, make_coherent
+from demdx.models.rusboost import RusBoost
 from demdx.tables.task import Task
 
 log = logging.getLogger(__name__)
@@ -84,11 +84,7 @@ RECIPES = {
         lambda _: CalibratedClassifierCV(LinearSVC(loss="hinge"), cv=FEWEST, ensemble=False),
         projection=_radial_basis,
     ),
-    "rusboost": Recipe(
-        lambda _: RUSBoostClassifier(
-            DecisionTreeClassifier(max_depth=3, max_features=100), learning_rate=0.1
-        )
-    ),
+    "rusboost": Recipe(lambda _: RusBoost()),
 }
 
 
@@ -134,12 +130,8 @@ def _seeded(estimator: Any, seed: int) -> Any:
 
 
 def _fitted(estimator: Any, features: Matrix, truth: "pd.Series[int]", fit: str) -> Any:
-    if np.bincount(truth, minlength=2).min() >= FEWEST:
-        try:
-            with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
-                return estimator.fit(features, truth)
-        except ValueError as error:  # Boosting refuses to go on from a first tree of no use.
-            if "worse than random" not in str(error):
-                raise
-    log.info("%s: nothing to learn %s from, so everyone is given its share.", fit, truth.name)
-    return DummyClassifier().fit(features, truth)
+    if np.bincount(truth, minlength=2).min() < FEWEST:
+        log.info("%s: too few people to learn %s, so all are given its share.", fit, truth.name)
+        estimator = DummyClassifier()
+    with warnings.catch_warnings(action="ignore", category=ConvergenceWarning):
+        return estimator.fit(features, truth)
