@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.special import logit
-from studies import options
+from studies import options, toy_people
 
 from demdx.models.boosting import CatBoost, Columns
 from demdx.models.interface import People
@@ -43,6 +43,15 @@ def test_grades_keep_their_order_and_one_persons_level_is_not_saved():
     columns = Columns.learn(some)
     assert columns.levels == [None, 7]
     np.testing.assert_array_equal(columns.of(some).T, [[0, 1, 3, 3, np.nan], [1, 1, 0, 0, np.nan]])
+
+
+def test_a_gap_that_training_never_saw_is_the_median_and_not_the_worst_score():
+    train, validation = toy_people(61, 0), toy_people(30, 1)
+    model = CatBoost.fit(train, validation, options(method="catboost"))
+    scores = [np.nan, train.table["score"].median(), -9]
+    table = pd.DataFrame({"score": scores, "marker": 0.0, "noise": 0.0})
+    gap, median, worst = model.predict(replace(train.take(np.arange(3)), table=table))["DE"]
+    assert gap == median < worst
 
 
 def test_tree_shap_adds_up_to_the_log_odds_less_the_training_mean(model):

@@ -26,6 +26,8 @@ class Columns(BaseModel, frozen=True):
 
     names: list[str]  # The variable of each column.
     levels: list[float | None]
+    # Medians for the columns that had no gap to learn from: trees take one for the lowest value.
+    stand_ins: list[float | None]
 
     @classmethod
     def learn(cls, train: People) -> Self:
@@ -40,18 +42,21 @@ class Columns(BaseModel, frozen=True):
                 own = [None] if len(counts) else []
             names += [variable.name] * len(own)
             levels += own
-        return cls(names=names, levels=levels)
+        values = cls(names=names, levels=levels, stand_ins=[None] * len(names)).of(train)
+        medians = [None if np.isnan(one) else one for one in np.median(values, axis=0).tolist()]
+        return cls(names=names, levels=levels, stand_ins=medians)
 
     def of(self, people: People) -> NDArray[np.float32]:
         values = people.table.reindex(columns=self.names).to_numpy(np.float32)
-        levels = np.array(self.levels, np.float32)
-        return np.where(np.isnan(levels) | np.isnan(values), values, values == levels)
+        levels, stand_ins = np.array([self.levels, self.stand_ins], np.float32)
+        known = np.where(np.isnan(levels), values, values == levels)
+        return np.where(np.isnan(values), stand_ins, known)
 
 
 class Description(BaseModel, frozen=True):
     """All of a saved model but its trees."""
 
-    format_version: Literal[2] = 2
+    format_version: Literal[1] = 1
     method: Literal["catboost"] = "catboost"
     task: Task
     covered_labels: list[str]
