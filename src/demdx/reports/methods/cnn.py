@@ -87,15 +87,16 @@ def _person_maps(
     for (score, voxels), start in zip(
         cnn.attributions(scans, cnn.template).items(), starts, strict=False
     ):
-        means, image = parcels.means(voxels), _blurred(nib.Nifti1Image(voxels, grid.affine))
+        sums = parcels.means(voxels) * parcels.regions["ml"]
+        image = _blurred(nib.Nifti1Image(voxels, grid.affine))
         maps[score] = {
             "picture": brain_map(image, _limit(image), f"What moves {score}, per mL"),
             "reference": float(start),
             "raised": [
-                REGIONS[name].label for name in means[means > 0].nlargest(NAMED_REGIONS).index
+                REGIONS[name].label for name in sums[sums > 0].nlargest(NAMED_REGIONS).index
             ],
             "lowered": [
-                REGIONS[name].label for name in means[means < 0].nsmallest(NAMED_REGIONS).index
+                REGIONS[name].label for name in sums[sums < 0].nsmallest(NAMED_REGIONS).index
             ],
         }
     return maps
