@@ -33,6 +33,11 @@ def test_ratings_are_read_as_people_type_them_and_joined_by_those_of_the_uds(tmp
     assert "frontal_pole_right" in set(areas()["frontal_right"]) - set(areas()["frontal_left"])
 
 
+def test_spellings_of_a_measure_are_one_measure(tmp_path):
+    text = "cohort,participant_id,region,rating,measure\na,8,insula,1,MTA\nb,8,insula,2,mta.\n"
+    assert read(tmp_path, text)["measure"].to_dict() == {1: "MTA", 2: "MTA"}
+
+
 @pytest.mark.parametrize(
     ("row", "message"),
     [

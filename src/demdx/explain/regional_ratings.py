@@ -13,7 +13,7 @@ from demdx.evaluation.estimates import Row
 from demdx.evaluation.scored import PERSON
 from demdx.evaluation.significance import outcome
 from demdx.explain.parcels import Parcels, areas
-from demdx.sheets.names import identifier
+from demdx.sheets.names import fold, identifier
 from demdx.sheets.numbers import decimal_mark, is_gap, read_number
 from demdx.sheets.sheet import Sheet, read_list
 from demdx.validation import suggest
@@ -34,7 +34,8 @@ def read_ratings(path: Path, people: pd.DataFrame) -> pd.DataFrame:
     """Rows for people outside the study are passed over."""
     sheet = read_list(path, ["participant_id", "region", "rating"], ["cohort", "measure"])
     table = pd.DataFrame({"region": _regions(sheet), "rating": _numbers(sheet)})
-    table["measure"] = [text or UNNAMED for (text,) in sheet.rows("measure")]
+    measures = pd.Series([text or UNNAMED for (text,) in sheet.rows("measure")])
+    table["measure"] = measures.groupby(measures.map(fold)).transform("first")
     keys = [name for name in PERSON if name in sheet]
     for name in keys:
         table[name] = [identifier(text) for (text,) in sheet.rows(name)]
