@@ -66,6 +66,7 @@ def _measure_t1(files: ScanFiles, to_template: Matrix) -> Outcome:
         files.grey_matter: brain.grey_matter,
         files.smoothed_grey_matter: brain.smoothed_grey_matter,
         files.jacobian: brain.jacobian,
+        files.warp: brain.warp.as_volume(),
     }
     for name, share in tissues.items():
         maps[files.tissue(name)] = Volume(np.round(share * STEPS) / np.float32(STEPS), image.affine)

@@ -8,7 +8,7 @@ from demdx.mri.status import write_json
 
 NOT_BIDS = (
     *("*.status.json", "*.embedded.json", "*.measured.json", "*.embedding.npy", "*.png"),
-    *("*_xfm.mat", "scans.tsv", "left_out.tsv"),
+    *("*_xfm.*", "scans.tsv", "left_out.tsv"),
 )
 
 

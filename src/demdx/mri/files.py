@@ -85,6 +85,10 @@ class ScanFiles:
         return self._named(f"space-{SPACE}_desc-jacobian_{self.sequence}.nii.gz")
 
     @property
+    def warp(self) -> Path:
+        return self._named(f"space-{SPACE}_desc-warp_xfm.nii.gz")
+
+    @property
     def labels(self) -> Path:
         """The person's own regions, on the grid of `image`."""
         return self._named(f"space-{SPACE}_dseg.nii.gz")
@@ -129,7 +133,7 @@ class ScanFiles:
     def maps(self) -> list[Path]:
         """What measuring a T1 or a FLAIR may write."""
         tissues = map(self.tissue, ("GM", "WM", "CSF"))
-        warped = [self.grey_matter, self.smoothed_grey_matter, self.jacobian]
+        warped = [self.grey_matter, self.smoothed_grey_matter, self.jacobian, self.warp]
         return [self.corrected, *tissues, self.labels, *warped, self.lesions, self.overlay]
 
     def _named(self, ending: str) -> Path:
