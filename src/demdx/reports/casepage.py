@@ -41,7 +41,7 @@ def percent(chance: float) -> str:
 
 
 def likelihood(chance: float) -> str:
-    return WORDS[bisect(WORD_EDGES, chance)]
+    return WORDS[bisect(WORD_EDGES, round(chance, 2))]
 
 
 def track_record(case: Case, population: Population, question: str, label: str) -> Band | None:

@@ -6,10 +6,11 @@ import secrets
 import threading
 from collections.abc import Sequence
 from http import HTTPStatus
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from http.server import BaseHTTPRequestHandler
 from pathlib import Path
+from socketserver import ThreadingTCPServer
 from typing import Any
-from urllib.parse import parse_qsl, urlsplit
+from urllib.parse import parse_qsl
 
 from demdx.errors import InputError
 from demdx.prediction.batch import Batch
@@ -37,8 +38,10 @@ def serve(models: Sequence[Path], predictions: Path | None = None, port: int = 0
         server.serve_forever()
 
 
-class Server(ThreadingHTTPServer):
+class Server(ThreadingTCPServer):
     """The token stays in the link. A cookie would go to other users' ports on this host too."""
+
+    allow_reuse_address = daemon_threads = True
 
     def __init__(self, page: LivePage, port: int = 0) -> None:
         self.page, self.token, self.turn = page, secrets.token_urlsafe(24), threading.Lock()
@@ -58,20 +61,20 @@ class Handler(BaseHTTPRequestHandler):
     timeout = 30
 
     def do_GET(self) -> None:
-        address = urlsplit(self.path)
-        query = dict(parse_qsl(address.query))
+        path, _, search = self.path.partition("?")
+        query = dict(parse_qsl(search))
         length = self.headers.get("Content-Length", "0")
         if refusal := self._refusal(query.get("token", "")):
             self._send(HTTPStatus.FORBIDDEN, refusal)
         elif not (length.isdecimal() and len(length) < 10 and int(length) <= LARGEST_FORM):
             self._send(HTTPStatus.REQUEST_ENTITY_TOO_LARGE, "That is too long to be the form.")
-        elif address.path == "/live.js":
+        elif path == "/live.js":
             self._send(HTTPStatus.OK, SCRIPT, "javascript")
-        elif address.path not in ("/", "/update"):
+        elif path not in ("/", "/update"):
             self._send(HTTPStatus.NOT_FOUND, "There is no such page.")
         else:
             body = self.rfile.read(int(length)).decode("utf-8", "replace")
-            self._page(query, dict(parse_qsl(body, keep_blank_values=True)), address.path == "/")
+            self._page(query, dict(parse_qsl(body, keep_blank_values=True)), path == "/")
 
     do_POST = do_GET  # noqa: N815
 
