@@ -86,7 +86,7 @@ METHODS = {
         scans="measure",
         tables=False,
         threads=4,
-        memory_mb=5000,
+        memory_mb=8000,
         probe="demdx.explain.cnn",
         view="demdx.reports.methods.cnn",
     ),
