@@ -148,6 +148,9 @@ def test_probabilities_are_coherent_and_calibrated_even_from_one_weak_measure():
     guesses = model.predict(people.showing(np.array([v.name == "noise" for v in people.inputs])))
     assert guesses["score_NC"].max() > 0.8
     assert guesses["NC"].between(0.05, 0.55).all()
+    unknown = model.predict(people.showing(np.zeros(len(people.inputs), bool)))
+    labels = ["NC", "MCI", "DE", "AD", "VD", "FTD"]
+    np.testing.assert_allclose(unknown[labels].iloc[0], people.labels[labels].mean(), atol=0.002)
 
 
 @pytest.mark.parametrize(

@@ -29,6 +29,7 @@ from demdx.web.server import Server
 MARKUP = "<img src=x onerror=alert(1)>"
 MAPPING = CLINIC_MAPPING.replace("abeta42", f'"{MARKUP}"')
 MAPPING += "  FTD: {column: dx, positive: [FTD], negative: [control, AD]}\n"
+MAPPING = MAPPING.replace("extra:", "  BILLS: bills\nextra:")
 NAMES = ["NC", "AD", "FTD"]
 
 
@@ -37,12 +38,12 @@ def study(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(tmp_path_factory.mktemp("study"))
         table = clinic_table(400).assign(seen_on="2020-01-13")
+        table["bills"] = (table["mmse"] < 22) * 2
         table.loc[::7, "abeta42"] = np.nan
         cohort = write_clinic(table.rename(columns={"abeta42": MARKUP}), mapping=MAPPING)
         settings = {"cohorts": {"c": cohort}, "models": ["dsi"], "evaluation": {"folds": 3}}
-        train(
-            chosen := choose(settings | {"analyses": {"csf": {"inputs": {"drop": ["NACCMMSE"]}}}})
-        )
+        csf = {"inputs": {"drop": ["NACCMMSE", "BILLS"]}}
+        train(chosen := choose(settings | {"analyses": {"csf": csf}}))
         probe_model(MAIN.folder, "dsi", {}, 0, "cpu", 11, 11, 2)
         pack_model(MAIN.folder, "dsi", 0, 11)
         yield chosen
@@ -122,7 +123,7 @@ def test_the_accuracy_to_expect_is_that_of_like_people():
 
 
 def test_a_fingerprint_opens_without_javascript_and_follows_the_live_form(study):
-    person = pd.DataFrame({"participant_id": ["a"], "NACCMMSE": [20], MARKUP: [550]})
+    person = pd.DataFrame({"participant_id": ["a"], "NACCMMSE": 20, "BILLS": 2, MARKUP: 550})
     scores = demdx.predict(MAIN.model("dsi"), person, out="out").iloc[0]
     with chromium() as browser, Server(LivePage(open_models([MAIN.model("dsi")]))) as server:
 
@@ -133,6 +134,7 @@ def test_a_fingerprint_opens_without_javascript_and_follows_the_live_form(study)
         browser.get(next(Path("out/cases").resolve().glob("row-*")).as_uri())
         assert text("tr") == f"Alzheimer's disease (AD) {scores['score_AD']:.2f}"
         assert "validation people in whom" in text("#dsi-expected")
+        assert re.search("= [A-Za-z]", text("#dsi-BILLS"))  # A code is put in words.
         (leaf,) = (one for one in browser.find_elements("class name", "leaf") if MARKUP in one.text)
         drawing = leaf.find_element("tag name", "figure")
         assert not drawing.is_displayed()
@@ -147,6 +149,7 @@ def test_a_fingerprint_opens_without_javascript_and_follows_the_live_form(study)
         threading.Thread(target=server.serve_forever, daemon=True).start()
         browser.get(server.link)
         browser.find_element("name", MARKUP).send_keys("1100")
+        browser.find_element("name", "NACCAGE").send_keys("70")
         browser.find_element("name", "NACCMMSE").send_keys("30")
         soon = WebDriverWait(browser, 20, ignored_exceptions=[Exception])
         soon.until(lambda _: "= 30" in text("#dsi-NACCMMSE") and "(NC)" in text("tr"))

@@ -5,6 +5,7 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy.special import expit, logit, softmax
 
@@ -88,6 +89,10 @@ class Record(BaseModel, frozen=True):
             bands.append(Band(low=low, high=high, people=len(own), right=own.sum()))
         usual = np.median(relevance.mean(axis=0))
         return cls(bands=bands, least_relevance=round(float(usual) * LEAST_OF_USUAL, 2))
+
+    def trust(self, relevance: Values) -> NDArray[np.float64]:
+        """Say how far, from 0 to 1, each person has measures like the validation people's."""
+        return np.asarray(np.interp(relevance.mean(axis=0), [0, self.least_relevance], [0, 1]))
 
     def band(self, highest: float, relevance: Values) -> Band | None:
         """There is none for a person who lacks the measures that tell most."""

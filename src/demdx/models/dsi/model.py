@@ -50,12 +50,14 @@ class Dsi:
         return cls(description, index)
 
     def predict(self, people: People) -> pd.DataFrame:
-        index = self.index
+        index, about = self.index, self.description
         pairwise, relevance = _evidence(index, people)
-        rough = _rough(index, self.description.prior, pairwise, relevance)
+        chances = about.calibration.apply(_rough(index, about.prior, pairwise, relevance))
+        prevalences = _rough(index, about.prior, pairwise[:, :1], 0 * relevance[:, :1]).to_numpy()
+        chances += (prevalences - chances.to_numpy()) * (1 - about.record.trust(relevance)[:, None])
         names = [f"score_{name}" for name in index.outline.diagnoses]
         scores = pd.DataFrame(index.totals(pairwise).T, columns=names, dtype=float)
-        return self.description.calibration.apply(rough).join(scores)
+        return chances.join(scores)
 
     def used_inputs(self) -> set[str]:
         outline = self.index.outline
