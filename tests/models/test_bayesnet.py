@@ -154,6 +154,15 @@ def test_the_network_alone_reads_the_clinicians_symptoms_by_default(inputs, read
     assert "COGMEM" not in Folds.read(MAIN, None).people.table
 
 
+@pytest.mark.usefixtures("study_folder")
+def test_a_small_study_has_its_own_prior():
+    table = clinic_table(70).query("dx != 'control'").assign(age=np.resize([60, 70, 80, 90], 42))
+    choose({"cohorts": {"x": write_clinic(table)}, "evaluation": {"folds": 1}})
+    study, _ = Folds.read(MAIN, None).train_and_validation("fold-0")
+    nobody = study.showing(np.zeros(len(study.inputs), bool))
+    assert fit(study).predict(nobody)["AD"][0] == pytest.approx(study.labels["AD"].mean(), abs=0.05)
+
+
 def test_inputs_that_the_network_cannot_read_are_refused(tmp_path):
     with pytest.raises(InputError, match=r"reads none of the inputs.*NACCMMSE"):
         fit(toy_people(30, 0))

@@ -78,10 +78,8 @@ nodes:
       - {when: {mutation: yes}, p: [0.0001, 0.9999], by: ours}
       - {when: {age: under 35}, p: [0.98, 0.02], by: ours}
       - {when: {age: 35-54}, p: [0.8, 0.2], by: ours}
-      - {when: {age: 55-64}, p: [0.7, 0.3], by: ours}
-      - {when: {age: 65-74}, p: [0.65, 0.35], by: ours}
-      - {when: {age: 75-84}, p: [0.55, 0.45], by: ours}
-      - {when: {age: 85 and over}, p: [0.45, 0.55], by: ours}
+      # One rule, so that a study with few people at each age still learns its own prevalence.
+      - {p: [0.6, 0.4], by: ours}
     population:
       - {when: {mutation: yes, age: under 35}, p: [0.85, 0.15], by: paper}
       - {when: {mutation: yes, age: 35-54}, p: [0.0001, 0.9999], by: paper}
