@@ -6,7 +6,7 @@ import numpy as np
 from pgmpy.inference import VariableElimination
 from pgmpy.readwrite import BIFReader
 
-from demdx.models.bayesnet.export import as_bif
+from demdx.models.bayesnet.export import _word, as_bif
 from demdx.models.bayesnet.inference import Findings
 
 
@@ -31,7 +31,7 @@ def in_pgmpy(network, prior):
 
 def evidence_of(network, findings, person):
     return {
-        name: list(network.nodes[name].states)[allowed[:, person].argmax()].replace(" ", "_")
+        name: _word(list(network.nodes[name].states)[allowed[:, person].argmax()])
         for name, allowed in findings.allowed.items()
         if allowed[:, person].sum() == 1
     }

@@ -9,6 +9,7 @@ from networks import draw_findings, evidence_of, in_pgmpy
 
 from demdx.errors import InputError
 from demdx.models.bayesnet import inference
+from demdx.models.bayesnet.export import as_bif
 from demdx.models.bayesnet.findings import read_findings
 from demdx.models.bayesnet.inference import Factor, Findings, Inference
 from demdx.models.bayesnet.learning import learn_network, maximize, smoothed
@@ -62,6 +63,11 @@ def test_any_network_matches_its_whole_joint_distribution(seed):
     found = Inference(tables, ("f", "b")).posterior(Findings(3, allowed))
     np.testing.assert_allclose(found.of(("f", "b")), joint / joint.sum((0, 1)), atol=1e-12)
     np.testing.assert_allclose(found.log_likelihood, np.log(joint.sum((0, 1))), atol=1e-12)
+
+
+def test_exported_states_are_identifiers():
+    states = "{ under_35, s35_54, s55_64, s65_74, s75_84, s85_and_over }"
+    assert states in as_bif(NETWORK, "study")
 
 
 def test_hundreds_of_rare_findings_do_not_underflow():

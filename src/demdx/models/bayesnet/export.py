@@ -1,5 +1,6 @@
 """The Bayesian Interchange Format (BIF), which other Bayesian network tools open."""
 
+import re
 from collections.abc import Iterator
 
 from demdx.models.bayesnet.network import Network, Prior
@@ -25,4 +26,5 @@ def _lines(network: Network, prior: Prior) -> Iterator[str]:
 
 
 def _word(state: str) -> str:
-    return state.replace(" ", "_")
+    """Make an identifier of a state's name. Strict readers, such as aGrUM's, take no other."""
+    return "s" * (not state[0].isalpha()) + re.sub(r"\W", "_", state)

@@ -54,7 +54,8 @@ class Dsi:
         pairwise, relevance = _evidence(index, people)
         chances = about.calibration.apply(_rough(index, about.prior, pairwise, relevance))
         prevalences = _rough(index, about.prior, pairwise[:, :1], 0 * relevance[:, :1]).to_numpy()
-        chances += (prevalences - chances.to_numpy()) * (1 - about.record.trust(relevance)[:, None])
+        trust = about.record.trust(relevance)[:, None]
+        chances = chances.mul(trust).add(prevalences * (1 - trust))
         names = [f"score_{name}" for name in index.outline.diagnoses]
         scores = pd.DataFrame(index.totals(pairwise).T, columns=names, dtype=float)
         return chances.join(scores)
