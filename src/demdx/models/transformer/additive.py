@@ -11,7 +11,7 @@ from demdx.models.transformer.columns import Columns, Indices
 from demdx.models.transformer.questions import Floats
 from demdx.models.transformer.shrinkage import regress
 
-LINE, RAMP, LEVEL = 0.0, 0.3, 0.5  # The doubt about each kind of term.
+LINE, RAMP, LEVEL = 1.0, 2.0, 3.0  # The doubt about each kind of term.
 REACH = 3  # Standard deviations from the mean, beyond which a line is flat.
 MOST_RAMPS = 8
 # A term has the shape (low, high, centre, scale): it is (x clipped to low..high - centre) x scale.
@@ -40,6 +40,16 @@ class Additive:
     def logits(self, values: Floats) -> Floats:
         return self.terms(values) @ self.weights + self.intercepts
 
+    def along(self, values: Floats, turns: Indices, steps: int) -> Floats:
+        """Return orders x (steps + 1) x questions: `logits` as one person's columns are shown.
+
+        `turns` is orders x columns: the step that shows each, or `steps` if none does.
+        """
+        gains = np.zeros((len(turns), steps + 2, len(self.intercepts)), np.float32)
+        gains[:, 0], terms = self.intercepts, self.terms(values[None]).T * self.weights
+        np.add.at(gains, (np.arange(len(turns))[:, None], turns[:, self.columns] + 1), terms)
+        return gains[:, :-1].cumsum(axis=1)
+
     def times(self, factors: Floats) -> Self:
         return replace(self, weights=self.weights * factors, intercepts=self.intercepts * factors)
 
@@ -53,7 +63,7 @@ class Additive:
 
 
 def fit_additive(
-    columns: Columns, values: Floats, answers: Floats, start: Floats, doubt: float = 0
+    columns: Columns, values: Floats, answers: Floats, start: Floats, doubt: float = 1
 ) -> tuple[Additive, Floats]:
     """Return what to add to the logits `start`, and the factors to multiply them by first."""
     offered = np.reshape(list(_offered_terms(columns, values)), (-1, 6))
@@ -66,7 +76,7 @@ def fit_additive(
         if known.any():
             used = slice(None if np.ptp(truth[known]) else 0)
             own = start[known, question]
-            found = regress(terms[known, used], doubts[used] + doubt, truth[known], own)
+            found = regress(terms[known, used], doubts[used] * doubt, truth[known], own)
             weights[used, question] = found.weights
             shifts[used, question] = -found.weights * found.centres
             intercepts[question], slopes[question] = found.intercept, found.slope

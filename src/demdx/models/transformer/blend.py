@@ -1,77 +1,96 @@
 """The network's logits and the trees', weighed against each other and calibrated."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
 
-from demdx.models.transformer.additive import Additive
+from demdx.models.transformer.additive import PRESENCE, Additive
 from demdx.models.transformer.columns import Indices
 from demdx.models.transformer.questions import Floats, prior_logits
 from demdx.models.transformer.trees import Trees
 
-SHARES = np.linspace(0.025, 0.975, 20)[:, None]  # The trees' possible shares of a logit.
-SLOPES = np.exp(np.linspace(-0.6, 0.6, 25))  # And the possible slopes of the whole.
+# What is tried for each question: how much to keep of what the network adds to its linear path,
+# the trees' share of the logit, and the slope of the whole.
+KEPT, SHARE, SLOPE = np.reshape(
+    np.meshgrid([0, 0.5, 1], np.linspace(0.025, 0.975, 20), np.exp(np.linspace(-0.6, 0.6, 17))),
+    (3, -1),
+)
 SLOPE_SPREAD = 0.25  # The prior's standard deviation of the slope's logarithm.
-HALF_TRUSTED = 60  # People with the rarer answer, at which trees are expected to have a quarter.
-CONVICTION = 3  # Of the beta prior on their share.
+# The trees' expected share grows with the number of people who give the rarer answer.
+LARGEST_SHARE, HALFWAY = 0.6, 80
+CONVICTION = 3  # Of the beta prior on that share.
+UNUSUAL = 0.1  # The share of training people who count as having few inputs.
 
 
 @dataclass(frozen=True)
 class Blend:
-    """A logit is the network's times a weight, plus the trees' and a correction."""
+    """Only the network was trained with inputs hidden, so it alone answers when most are."""
 
-    weights: Floats
+    priors: Floats  # The log-odds among the training people.
+    weights: Floats  # Of the network's departure from them. The trees' are in their leaves.
     trees: Trees
+    cover: Additive  # 1 or more for a person with the usual share of the inputs that matter.
+    slopes: Floats  # These two come from fine-tuning.
     correction: Additive
 
     @classmethod
-    def weighed(cls, trees: Trees, weights: Floats, answers: Floats) -> Self:
-        """`weights` are the network's and the trees'; `answers` are those that both learnt from."""
-        rest = Additive.constant((1 - weights[0]) * prior_logits(answers))
-        return cls(weights[0], trees.times(weights[1]), rest)
+    def start(cls, trees: Trees, linear: Additive, values: Floats, priors: Floats) -> Self:
+        """`values` are the training people's."""
+        shaped = (linear.shapes != PRESENCE).any(axis=1)
+        columns, term = np.unique(linear.columns[shaped], return_inverse=True)
+        sizes = np.zeros((len(columns), len(priors)), np.float32)
+        np.add.at(sizes, term, linear.weights[shaped] ** 2)
+        shapes = np.tile(np.array(PRESENCE, np.float32), (len(columns), 1))
+        cover = Additive(columns, shapes, sizes, np.full_like(priors, 1e-9))
+        cover = cover.times(1 / np.quantile(cover.logits(values), UNUSUAL, axis=0))
+        ones = np.ones_like(priors)
+        return cls(priors, ones, trees, cover, ones, Additive.constant(0 * priors))
+
+    def weighed(self, network: Floats, trees: Floats) -> Self:
+        return replace(self, weights=network, trees=self.trees.times(trees))
 
     def corrected(self, correction: Additive, slopes: Floats) -> Self:
-        earlier = self.correction.times(slopes)
-        return type(self)(self.weights * slopes, self.trees.times(slopes), earlier.plus(correction))
+        both = self.correction.times(slopes).plus(correction)
+        return replace(self, slopes=self.slopes * slopes, correction=both)
 
     def logits(self, network: Floats, values: Floats) -> Floats:
-        trees = self.trees.logits(values, len(self.weights))
-        return self.weights * network + trees + self.correction.logits(values)
+        trees, cover = self.trees.logits(values, len(self.priors)), self.cover.logits(values)
+        return self._mix(network, trees, cover) + self.correction.logits(values)
 
     def along(self, network: Floats, values: Floats, turns: Indices) -> Floats:
-        """Do as `logits` before and after each step of some orders of one person's columns.
+        """Do as `Additive.along`, given the same from the network."""
+        route = values, turns, network.shape[1] - 1
+        trees, cover = self.trees.along(*route, len(self.priors)), self.cover.along(*route)
+        return self._mix(network, trees, cover) + self.correction.along(*route)
 
-        `turns` is orders x columns: the step that shows each.
-        """
-        steps, correction = network.shape[1] - 1, self.correction
-        gains = np.zeros((len(turns), steps + 2, len(self.weights)), np.float32)
-        gains[:, 0] = self.logits(0 * self.weights, np.full((1, len(values)), np.nan, np.float32))
-        gains[:, 1:-1] = self.trees.gains(values, turns, steps, len(self.weights))
-        places = np.arange(len(turns))[:, None], turns[:, correction.columns] + 1
-        np.add.at(gains, places, correction.terms(values[None]).T * correction.weights)
-        return np.asarray(self.weights * network + gains[:, :-1].cumsum(axis=1))
+    def _mix(self, network: Floats, trees: Floats, cover: Floats) -> Floats:
+        change = (self.weights - 1) * (network - self.priors) + trees
+        return np.asarray(self.slopes * (network + cover.clip(max=1) ** 2 * change))
 
 
-def weigh(network: Floats, trees: Floats, answers: Floats, learnt: Floats) -> Floats:
-    """Return the posterior mean weights of the network and the trees, for each question.
+def weigh(
+    linear: Floats, network: Floats, trees: Floats, answers: Floats, learnt: Floats
+) -> Floats:
+    """Return, for each question, what to keep of `network - linear`, then each member's weight.
 
-    The logits and `answers` are of people held out from those whose answers are `learnt`.
+    They are posterior means, given logits and `answers` of people held out from those `learnt`.
     """
-    priors, weights = prior_logits(learnt), np.ones((2, answers.shape[1]), np.float32)
+    priors, weights = prior_logits(learnt), np.ones((3, answers.shape[1]), np.float32)
     rarer = np.minimum((learnt == 0).sum(axis=0), (learnt == 1).sum(axis=0))
-    grid = np.stack([(1 - SHARES) * SLOPES, SHARES * SLOPES], axis=-1)
+    members = np.stack([network - linear, linear - priors, trees])
+    grid = (np.stack([KEPT * (1 - SHARE), 1 - SHARE, SHARE]) * SLOPE).T.astype(np.float32)
     for question in np.flatnonzero(rarer):
-        known, prior = ~np.isnan(answers[:, question]), priors[question]
-        members = np.stack([network[known, question] - prior, trees[known, question]])
-        wrong = (grid.astype(np.float32) @ members + prior) * (1 - 2 * answers[known, question])
-        share = 0.5 * rarer[question] / (rarer[question] + HALF_TRUSTED)
+        known = ~np.isnan(answers[:, question])
+        logits = grid @ members[:, known, question] + priors[question]
+        wrong = logits * (1 - 2 * answers[known, question])
+        share = LARGEST_SHARE * rarer[question] / (rarer[question] + HALFWAY)
         merit = (
-            (CONVICTION * share - 1) * np.log(SHARES)
-            + (CONVICTION * (1 - share) - 1) * np.log(1 - SHARES)
-            - (np.log(SLOPES) / SLOPE_SPREAD) ** 2 / 2
-            - np.log1p(np.exp(wrong.clip(max=80))).sum(axis=-1, dtype=float)
+            (CONVICTION * share - 1) * np.log(SHARE)
+            + (CONVICTION * (1 - share) - 1) * np.log(1 - SHARE)
+            - (np.log(SLOPE) / SLOPE_SPREAD) ** 2 / 2
+            - np.log1p(np.exp(wrong.clip(max=80))).sum(axis=1, dtype=float)
         )
-        belief = np.exp(merit - merit.max())
-        weights[:, question] = np.tensordot(belief, grid) / belief.sum()
+        weights[:, question] = np.average(grid, axis=0, weights=np.exp(merit - merit.max()))
+    weights[0] /= weights[1]
     return weights

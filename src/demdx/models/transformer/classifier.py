@@ -55,6 +55,12 @@ class Classifier(nn.Module):
     def represent(self, batch: Batch) -> Tensor:
         return self.network.represent(batch, self._shown_terms(batch) @ self.term_table())
 
+    @torch.no_grad()
+    def temper(self, factors: Tensor) -> None:
+        """Scale what the network adds to each logit."""
+        self.network.heads.weight *= factors[:, None]
+        self.network.heads.bias *= factors
+
     def term_table(self) -> Tensor:
         return self.relevance * self.term_vectors
 

@@ -6,12 +6,11 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from demdx.models.transformer.encoding import Batch, Encoding
+from demdx.models.transformer.encoding import FEWEST, Batch, Encoding
 from demdx.models.transformer.questions import Floats
 
 Indices = NDArray[np.int64]
 
-FEWEST = 5  # People with a level, for it to have a column.
 PEOPLE_PER_AXIS, MOST_AXES = 10, 32  # Of the scans' principal components.
 
 

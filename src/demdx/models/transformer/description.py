@@ -20,7 +20,7 @@ class Description(BaseModel, frozen=True):
     possible_stages: list[str]
     encoding: Encoding
     best_epoch: int = 0
-    weights: list[list[float]] = []  # Of the network, then of the trees, for each label.
+    weights: list[list[float]] = []  # As `weigh` returns them.
 
     @classmethod
     def learn(cls, train: People, settings: TransformerSettings) -> Self:

@@ -10,6 +10,8 @@ from torch import Tensor
 
 from demdx.models.interface import People
 
+FEWEST = 5  # People with an input. Fewer teach nothing, and their mean would give them away.
+
 
 @dataclass(frozen=True)
 class Batch:
@@ -53,12 +55,12 @@ class Encoding(BaseModel, frozen=True):
 
     @classmethod
     def learn(cls, train: People) -> "Encoding":
-        numbers, categories = {}, {}
+        numbers, categories, fewest = {}, {}, np.clip(len(train) // 4, 1, FEWEST)
         for variable in train.variables:
             seen = train.table[variable.name].dropna().to_numpy(float)
-            if len(seen) and variable.kind == "number":
+            if len(seen) >= fewest and variable.kind == "number":
                 numbers[variable.name] = (seen.mean(), seen.std() if np.ptp(seen) else 1.0)
-            elif len(seen):
+            elif len(seen) >= fewest:
                 categories[variable.name] = np.unique(seen).tolist()
         scan = next((scans[0].embedding for scans in train.scans if scans), None)
         channels = len(np.load(scan, mmap_mode="r")) if scan else None

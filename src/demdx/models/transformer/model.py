@@ -29,7 +29,7 @@ from demdx.models.transformer.training import choose_epoch, train_epochs
 from demdx.models.transformer.trees import grow_trees
 
 READ_AT_ONCE = 4096  # people
-FINETUNING_DOUBT = 0.7  # About every term, since the parent has learnt most of what they tell.
+FINETUNING_DOUBT = 4  # About every term, since the parent has learnt most of what they tell.
 
 
 @dataclass(frozen=True)
@@ -59,11 +59,12 @@ class Transformer:
         epoch, state = choose_epoch(epochs, batch.to(device), labels, settings, options.name)
         # Predictions come from the CPU, as they do once the model has been saved and loaded.
         model.classifier.cpu().load_state_dict(state)
-        weights = np.ones((2, learnt.shape[1]), np.float32)
+        weights, parts = np.ones((3, learnt.shape[1]), np.float32), model.parts
         if settings.trees:
-            trees = model.parts.blend.trees.logits(values, learnt.shape[1])
-            weights = weigh(model.classifier.score(batch).numpy(), trees, answers, learnt)
-        return model._finished(epoch, weights, learnt)
+            trees = parts.blend.trees.logits(values, learnt.shape[1])
+            network = model.classifier.score(batch).numpy()
+            weights = weigh(parts.linear.logits(values), network, trees, answers, learnt)
+        return model._finished(epoch, weights)
 
     def refit(self, train: People, validation: People, options: FitOptions) -> Self:
         """Learn afresh from everyone, keeping the epoch and the weights that validation chose."""
@@ -82,8 +83,7 @@ class Transformer:
         model, epochs = self._start(everyone, about.settings, options)
         average = next(itertools.islice(epochs, about.best_epoch - 1, None))
         model.classifier.cpu().load_state_dict(average.state_dict())
-        learnt = model.description.questions.answers(everyone)
-        return model._finished(about.best_epoch, np.array(about.weights, np.float32), learnt)
+        return model._finished(about.best_epoch, np.array(about.weights, np.float32))
 
     def finetune(self, train: People, validation: People, options: FitOptions) -> Self:
         """Rescale the logits and add to them, as far as the local training people call for."""
@@ -101,12 +101,12 @@ class Transformer:
         batch, answers = about.encoding.encode(train), about.questions.answers(train)
         columns = Columns.learn(about.encoding, batch)
         values, priors = columns.read(batch), prior_logits(answers)
-        linear = nothing = Additive.constant(0 * priors)
+        linear = Additive.constant(0 * priors)
         if settings.linear_path:
             found, _ = fit_additive(columns, values, answers, np.tile(priors, (len(train), 1)))
             linear = found.plus(Additive.constant(priors))
         trees = grow_trees(values, answers, settings.epochs * settings.trees, options.seed)
-        parts = Parts(columns, linear, Blend(np.ones_like(priors), trees, nothing))
+        parts = Parts(columns, linear, Blend.start(trees, linear, values, priors))
         device = choose_device(options.device)
         if device.type == "cuda":
             _make_cuda_repeatable()
@@ -116,9 +116,10 @@ class Transformer:
         epochs = train_epochs(classifier, batch, torch.tensor(answers, device=device), settings)
         return cls(about, parts, classifier), epochs
 
-    def _finished(self, epoch: int, weights: Floats, learnt: Floats) -> Self:
+    def _finished(self, epoch: int, weights: Floats) -> Self:
+        self.classifier.temper(torch.from_numpy(weights[0]))
         chosen = {"best_epoch": epoch, "weights": weights.tolist()}
-        parts = replace(self.parts, blend=Blend.weighed(self.parts.blend.trees, weights, learnt))
+        parts = replace(self.parts, blend=self.parts.blend.weighed(weights[1], weights[2]))
         return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
 
     def _read(self, people: People) -> tuple[Batch, Floats]:

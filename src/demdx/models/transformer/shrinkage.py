@@ -17,7 +17,8 @@ from demdx.models.transformer.questions import Floats, sigmoid
 Doubles = NDArray[np.float64]
 
 WIDTHS = 2.0 ** np.arange(-7, 2)  # Of the mixture's normals, in log-odds.
-CONVICTION = 4  # How many terms the mixture that is expected beforehand counts for.
+SIGNAL, DILUTION = 2.5, 0.75  # The width expected of a lone term, and how it falls among many.
+DOUBLINGS, CONVICTION = 1.8, 10  # How far off that may be, and how many terms the guess counts for.
 FREE = np.array([5.0, 0.3]) ** 2  # The prior variances of the intercept and the start's slope.
 ROUNDS, MIXTURE_ROUNDS = 10, 6
 ACTIVE = 50, 250  # Terms in a Newton step: one for each person, within these limits.
@@ -35,20 +36,22 @@ class Regression:
 
 
 def regress(terms: Floats, doubts: Doubles, truth: Floats, start: Floats) -> Regression:
-    """Improve on the log-odds `start`. Terms of one doubt are a kind; more doubt shrinks more."""
+    """Improve on the log-odds `start`. Terms of one doubt are a kind, whose signal it divides."""
     present, terms = (~np.isnan(terms)).astype(np.float32), np.nan_to_num(terms)
-    levels, kinds = np.unique(doubts, return_inverse=True)
-    expected = WIDTHS ** -levels[:, None]
+    levels, kinds, counts = np.unique(doubts, return_inverse=True, return_counts=True)
+    usual = SIGNAL / levels / counts**DILUTION
+    expected = (1 + (np.log2(WIDTHS / usual[:, None]) / DOUBLINGS) ** 2) ** -1.5
     mixtures = expected = expected * CONVICTION / expected.sum(axis=1, keepdims=True)
-    variances = np.concatenate([FREE, 0.01**doubts / max(len(doubts), 1)])
+    variances = np.concatenate([FREE, usual[kinds] ** 2])
     design = np.ones((len(truth), len(variances)), np.float32)
     design[:, 1], gained = start - start.mean(), np.zeros(len(truth), np.float32)
+    # A gap stands for the point halfway between the two answers' means, which favours neither.
+    groups = np.stack([truth, 1 - truth])
+    centres = (groups @ terms / (groups @ present + 1)).mean(axis=0)
+    design[:, len(FREE) :] = terms - present * centres
     for _ in range(ROUNDS):
         chances = sigmoid(start + gained)
         curvature = chances * (1 - chances) + 1e-6
-        # A gap stands for the mean of the people who are hard to call, not that of everyone.
-        centres = curvature @ terms / (curvature @ present + 1e-9)
-        np.subtract(terms, present * centres, out=design[:, len(FREE) :])
         target = curvature * gained + truth - chances
         weights, scores, precisions = _newton_step(design, curvature, target, variances)
         gained += (design @ weights.astype(np.float32) - gained).clip(-LONGEST_STEP, LONGEST_STEP)

@@ -19,9 +19,9 @@ Branches = NDArray[np.uint8]
 DEPTH, MISSING = 5, 2
 LEAVES = 3**DEPTH  # A leaf's number fits a byte.
 PLACES = 3 ** np.arange(DEPTH, dtype=np.uint8)[::-1]  # What each level's branch counts for in it.
-CUTS, OFFERED = 128, 48  # Cuts in each column, and splits that one tree chooses among.
-REVISITED = 0.2  # The share of those that are drawn from columns by their gains so far.
-TOTAL_RATE, HIGHEST_RATE = 20, 0.3  # The trees share the first.
+CUTS, OFFERED = 128, 96  # Cuts in each column, and splits that one tree chooses among.
+REVISITED = 0.3  # The share of those that are drawn from columns by their gains so far.
+TOTAL_RATE, HIGHEST_RATE = 16, 0.3  # The trees share the first.
 RIDGE = 4
 SAMPLED, MOST_SAMPLED = 0.6, 4000  # The people by whom a tree's splits are chosen.
 BORROWED = 0.3  # What a person who has an input counts for in the branch of those who lack it.
@@ -49,17 +49,15 @@ class Trees:
             logits[question] += leaves.take(own)
         return logits.T
 
-    def gains(self, values: Floats, turns: Indices, steps: int, questions: int) -> Floats:
-        """Return orders x steps x questions: what each step adds to one person's `logits`.
-
-        `turns` is orders x columns: the step that shows each, or `steps` if none does.
-        """
+    def along(self, values: Floats, turns: Indices, steps: int, questions: int) -> Floats:
+        """Do as `Additive.along`. A tree changes its leaf only when one of its splits is shown."""
         branches = _branches(values[self.columns, None], self.cuts)[:, 0]
         falls = ((MISSING - branches[self.splits]) * PLACES).T  # In the leaf's number, when shown.
         turn = np.ascontiguousarray(turns.astype(np.int32)[:, self.columns[self.splits.T]])
         starts, leaves = np.arange(len(self.leaves)) * LEAVES, self.leaves.ravel()
-        gains = np.zeros((len(turns), steps + 1, questions))
-        firsts = np.arange(len(turns))[:, None] * gains[0].size + self.questions
+        gains = np.zeros((len(turns), steps + 2, questions))
+        gains[:, 0] = np.bincount(self.questions, self.leaves[:, -1], questions)
+        firsts = np.arange(len(turns))[:, None] * gains[0].size + questions + self.questions
         for level in range(DEPTH):
             own, before = turn[:, level], np.full((len(turns), len(starts)), LEAVES - 1, np.uint8)
             for other in set(range(DEPTH)) - {level}:
@@ -68,7 +66,7 @@ class Trees:
             change = leaves.take(leaf - falls[level]) - leaves.take(leaf)
             places = firsts + own * questions
             gains += np.bincount(places.ravel(), change.ravel(), gains.size).reshape(gains.shape)
-        return gains[:, :-1].astype(np.float32)
+        return gains[:, :-1].cumsum(axis=1).astype(np.float32)
 
 
 def grow_trees(values: Floats, answers: Floats, count: int, seed: int) -> Trees:
