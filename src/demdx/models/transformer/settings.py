@@ -13,6 +13,7 @@ PAPER = {
     "best_epoch": "auroc",
     "averaging": 0.0,
     "token_scale": 1.0,
+    "unmasked": 0.0,
     "linear_path": False,
     "trees": False,
     "refit_under": 0,
@@ -41,6 +42,7 @@ class TransformerSettings(MethodSettings):
     best_epoch: Literal["loss", "auroc"] = "loss"
     averaging: float = Field(0.9, ge=0, lt=1)
     token_scale: float = Field(0.1, gt=0)
+    unmasked: float = Field(0.5, ge=0, le=1)
     linear_path: bool = True
     trees: bool = True
     refit_under: int = Field(2000, ge=0)

@@ -40,7 +40,9 @@ class Trainer:
 
     def step(self, batch: Batch, labels: Tensor) -> None:
         settings = self.settings
-        logits = self.classifier(batch.showing(mask_features(batch.present)))
+        shown, whole = mask_features(batch.present), int(settings.unmasked * len(batch))
+        shown[:whole] = batch.present[:whole]
+        logits = self.classifier(batch.showing(shown))
         loss = focal_loss(logits, labels, self.weights, settings.focal_gamma)
         if weight := settings.ranking_weight:
             loss += weight * ranking_loss(logits.sigmoid(), labels, settings.ranking_margin)
