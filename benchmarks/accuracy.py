@@ -1,7 +1,8 @@
 """Models' accuracy on the same folds of real tables, and on simulated studies.
 
-A model is a name in `METHODS` that takes tables, or `paper` for the transformer's other preset.
-With `+` after its name, it trains on the validation people too and has none to stop by.
+A model is a name in `METHODS` that takes tables, or `paper` for the transformer's other preset,
+which `paper:64` stops at 64 epochs. With `+` after its name, a model trains on the validation
+people of a real table too, and has none to stop by.
 """
 
 import argparse
@@ -27,7 +28,9 @@ COMMON = 0.02  # The share of people above which a label's calibration is judged
 
 def fit_and_predict(name: str, train: People, validation: People, test: People, seed: int):
     """Return the test people's probabilities, and the CPU seconds that fitting took."""
-    method, settings = ("transformer", {"preset": name}) if name == "paper" else (name, {})
+    (method, _, epochs), settings = name.partition(":"), {}
+    if method == "paper":
+        method, settings = "transformer", {"preset": "paper", "epochs": int(epochs or 256)}
     kind, start = METHODS[method].load(), time.process_time()
     options = FitOptions(name, seed, "cpu", settings, method)
     model = kind.fit(train, validation, options)

@@ -1,58 +1,96 @@
-"""The default transformer against a known optimum, and against a baseline on real data."""
+"""The default transformer against known optima, and against a baseline on real data."""
+
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
+from scipy.special import expit
+from scipy.stats import norm
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import PredefinedSplit, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
-from studies import MAIN, choose, train
+from studies import MAIN, choose, options, toy_people, train
 
-from demdx import layout
-from demdx.models.fit import fit_model
+from demdx.models.interface import People
+from demdx.models.transformer.encoding import Encoding
+from demdx.models.transformer.model import Transformer
 from demdx.selection.plan import Plan
-from demdx.simulate.study import simulate_tables
+from demdx.tables.dictionary import Variable
+from demdx.tables.task import Task
 
-pytestmark = pytest.mark.usefixtures("study_folder")
-
-
-def test_simulated_stages_come_close_to_the_best_possible():
-    simulate_tables(people=2000, external=1000, seed=5)
-    cohort = {"format": "nacc", "tables": layout.SIMULATED_NACC}
-    train(choose({"cohorts": {"sim": cohort}, "transformer": {"epochs": 40}}))
-    people = pd.read_parquet(MAIN.participants).set_index("participant_id")
-    ours = pd.read_parquet(MAIN.predictions("transformer")).set_index("participant_id")
-    best = pd.read_parquet(layout.SIMULATED_TRUTH).set_index("participant_id").loc[ours.index]
-    for label in ("NC", "MCI", "DE", "AD"):
-        truth = people.loc[ours.index, f"label_{label}"]
-        gap = roc_auc_score(truth, best[f"p_{label}"]) - roc_auc_score(truth, ours[f"p_{label}"])
-        assert -0.02 < gap < 0.06, label
+TASK = Task(stages=("STABLE", "CONVERTER"), causes=())
+LOG_ODDS = {
+    "many weak inputs": lambda x: x.sum(axis=1) * 0.4,
+    "thresholds": lambda x: 3.0 * (x[:, 0] > 0.5) + 3.0 * (x[:, 1] < -0.3) - 2,
+    "an interaction": lambda x: 2.5 * x[:, 0] * (x[:, 1] > 0) - x[:, 0] + x[:, 1],
+}
 
 
-def test_oasis1_dementia_is_within_reach_of_logistic_regression(shared):
+def drawn(log_odds, count, seed):
+    """Return people with 20 inputs, and their true chances."""
+    random = np.random.default_rng(seed)
+    table = pd.DataFrame(random.normal(size=(count, 20))).add_prefix("x")
+    chances = expit(log_odds(table.to_numpy()))
+    ill = (random.random(count) < chances) * 1.0
+    labels = pd.DataFrame({"STABLE": 1 - ill, "CONVERTER": ill})
+    return People(TASK, [Variable(n, "a") for n in table], table, labels, [[]] * count), chances
+
+
+@pytest.mark.parametrize("kind", LOG_ODDS)
+def test_each_kind_of_table_is_learnt_nearly_as_well_as_can_be(kind):
+    sizes = enumerate([1500, 500, 2000])
+    (learn, _), (check, _), (test, best) = (drawn(LOG_ODDS[kind], n, seed) for seed, n in sizes)
+    chances = Transformer.fit(learn, check, options()).predict(test)["CONVERTER"]
+    truth = test.labels["CONVERTER"]
+    assert roc_auc_score(truth, chances) > roc_auc_score(truth, best) - 0.03
+    assert abs(chances - best).mean() < 0.09
+
+
+def test_chances_stay_calibrated_when_most_inputs_are_hidden():
+    sizes = enumerate([1500, 500, 4000])
+    learn, check, test = (drawn(LOG_ODDS["thresholds"], n, seed)[0] for seed, n in sizes)
+    model = Transformer.fit(learn, check, options(epochs=40))
+    chances = model.predict(test.showing(np.arange(21) == 0))["CONVERTER"]
+    high, low = norm.cdf(-0.3) * expit([4, 1]) + norm.sf(-0.3) * expit([1, -2])
+    assert abs(chances - np.where(test.table["x0"] > 0.5, high, low)).mean() < 0.09
+
+
+def test_an_input_that_few_people_have_is_not_saved():
+    learn = toy_people(60, 0)
+    learn.table["noise"] = np.where(np.arange(60) < 2, 1234.5, np.nan)
+    assert list(Encoding.learn(learn).numbers) == ["score"]
+
+
+def test_a_refit_learns_from_the_validation_people_of_small_studies_only():
+    learn, check, test = toy_people(12, 0), toy_people(150, 1), toy_people(90, 2)
+    learn = replace(learn, table=learn.table.assign(marker=np.nan))
+    model = Transformer.fit(learn, check, options(epochs=20))
+    ill = test.labels["DE"] == 1
+    areas = [
+        roc_auc_score(test.labels["AD"][ill], one.predict(test).eval("AD / DE")[ill])
+        for one in (model, model.refit(learn, check, options()))
+    ]
+    assert areas[0] < 0.75 < 0.99 < areas[1]
+    large = Transformer.fit(learn, check, options(epochs=1, refit_under=12))
+    assert large.refit(learn, check, options()) is large
+
+
+def test_oasis1_dementia_is_as_good_as_logistic_regression(shared, study_folder):
     """The baseline is scikit-learn's, and trains on all four folds that are not tested."""
     cohort = {"format": "oasis1", "tables": shared / "data/oasis/oasis_cross-sectional.csv"}
+    train(choose({"cohorts": {"o": cohort}, "people": {"include": {"NACCAGE": {"min": 60}}}}))
+    people = pd.read_parquet(MAIN.participants).merge(
+        pd.read_parquet(MAIN.predictions("transformer"))
+    )
+    inputs = [variable.name for variable in Plan.read(MAIN.plan).variables]
+    assert len(people) == 198
+    assert not any("CDR" in name for name in inputs)
     baseline = make_pipeline(SimpleImputer(), StandardScaler(), LogisticRegression())
-    ours, theirs = [], []
-    for seed in range(3):
-        config = {"cohorts": {"o": cohort}, "people": {"include": {"NACCAGE": {"min": 60}}}}
-        choose(config | {"seed": seed})
-        people, plan = pd.read_parquet(MAIN.participants), Plan.read(MAIN.plan)
-        inputs = [variable.name for variable in plan.variables]
-        assert len(people) == 198
-        assert not any("CDR" in name for name in inputs)
-        folds, truth = PredefinedSplit(people["fold"]), people["label_DE"]
-        theirs += list(
-            cross_val_score(baseline, people[inputs], truth, cv=folds, scoring="roc_auc")
-        )
-        for fold in range(5):
-            fit_model(MAIN.folder, "transformer", f"fold-{fold}", {}, seed, "cpu")
-            scored = pd.read_parquet(
-                MAIN.fit("transformer", f"fold-{fold}") / "predictions.parquet"
-            )
-            ours.append(roc_auc_score(truth[people["fold"] == fold], scored["p_DE"]))
-    print(f"Mean AUROC: transformer {np.mean(ours):.3f}, logistic regression {np.mean(theirs):.3f}")
-    assert np.mean(ours) > np.mean(theirs) - 0.03
+    folds, truth = PredefinedSplit(people["fold"]), people["label_DE"]
+    theirs = cross_val_score(baseline, people[inputs], truth, cv=folds, scoring="roc_auc")
+    ours = [roc_auc_score(fold["label_DE"], fold["p_DE"]) for _, fold in people.groupby("fold")]
+    assert np.mean(ours) > np.mean(theirs) - 0.01

@@ -46,7 +46,7 @@ def test_strong_weights_are_those_of_plain_regression_and_idle_ones_vanish():
     random = np.random.default_rng(0)
     terms = random.normal(size=(1500, 300)).astype("f")  # More than take part in one step.
     truth = answered(terms[:, -2:] @ [1.5, -1] - 1, random)
-    found = regress(terms, np.zeros(300), truth, np.zeros(1500, "f"))
+    found = regress(terms, np.ones(300), truth, np.zeros(1500, "f"))
     peer = LogisticRegression(C=1e6).fit(terms[:, -2:], truth)
     np.testing.assert_allclose(found.weights[-2:], peer.coef_[0], atol=0.05)
     assert abs(found.weights[:-2]).max() < 0.05
@@ -66,8 +66,8 @@ def test_a_tree_learns_what_a_gap_means_or_else_averages_over_it(gaps, chance):
 
 def test_many_people_give_the_true_weights_and_none_give_the_prior():
     random = np.random.default_rng(0)
-    network, trees = random.normal(0, 2, (2, 5000, 2)).astype("f")
-    answers = answered(0.2 * network + 1.1 * trees, random)
+    linear, noise, trees = random.normal(0, 2, (3, 8000, 2)).astype("f")
+    answers = answered(0.3 * linear + trees + 0.2, random)
     answers[:, 1] = NAN
-    weights = weigh(network, trees, answers, np.resize(np.float32([0, 0, 1, 1]), (120, 2)))
-    np.testing.assert_allclose(weights.T, [[0.2, 1.1], [0.75, 0.25]], atol=0.06)
+    weights = weigh(linear, linear + noise, trees, answers, np.resize([0, 0, 1, 1], (160, 2)))
+    np.testing.assert_allclose(weights.T, [[0, 0.3, 1, 0.2], [0.5, 0.7, 0.3, 0]], atol=0.06)

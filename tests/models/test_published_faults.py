@@ -48,7 +48,7 @@ def nacc(columns, *rows):
 @both_presets
 def test_fewer_people_than_a_batch_are_learnt_from(preset):
     fitted = Transformer.fit(
-        toy_people(60, 0), VALIDATION, options(preset=preset, epochs=256, width=256)
+        toy_people(60, 0), VALIDATION, options(preset=preset, epochs=128, width=256)
     )
     chances = fitted.predict(TEST)
     assert roc_auc_score(TEST.labels["DE"], chances["DE"]) > 0.9

@@ -33,8 +33,8 @@ class Additive:
         return cls(np.zeros(0, np.int64), *none, intercepts.astype(np.float32))
 
     def terms(self, values: Floats) -> Floats:
-        terms = _shape(values[:, self.columns], self.shapes)
-        terms[np.isnan(terms)] = 0
+        terms = _shape(values, self.columns, self.shapes)
+        np.putmask(terms, np.isnan(terms), 0)
         return terms
 
     def logits(self, values: Floats) -> Floats:
@@ -68,7 +68,7 @@ def fit_additive(
     """Return what to add to the logits `start`, and the factors to multiply them by first."""
     offered = np.reshape(list(_offered_terms(columns, values)), (-1, 6))
     column, doubts, shapes = offered[:, 0].astype(np.int64), offered[:, 1], offered[:, 2:]
-    terms = _shape(values[:, column], shapes.astype(np.float32))
+    terms = _shape(values, column, shapes.astype(np.float32))
     count = answers.shape[1]
     weights, shifts = np.zeros((2, len(column), count), np.float32)
     intercepts, slopes = np.zeros(count, np.float32), np.ones(count, np.float32)
@@ -95,15 +95,20 @@ def _offered_terms(columns: Columns, values: Floats) -> Iterator[tuple[float, ..
     levels = len(columns.first_rows) + np.arange(len(columns.level_row))
     for index, column in enumerate(values.T):
         seen = column[~np.isnan(column)].astype(float)
-        if len(seen) and np.ptp(seen):
+        if (distinct := len(np.unique(seen))) > 1:
             mean, spread, doubt = seen.mean(), seen.std(), LEVEL if index in levels else LINE
             yield index, doubt, mean - REACH * spread, mean + REACH * spread, mean, 1 / spread
+        if distinct > 2:
             ramps = int(np.clip(len(seen) ** (1 / 3) / 1.5, 1, MOST_RAMPS))
             knots = np.unique(np.quantile(seen, np.linspace(0.03, 0.97, ramps + 1)))
-            for low, high in pairwise(knots) if len(np.unique(seen)) > 2 else ():
+            for low, high in pairwise(knots):
                 yield index, RAMP, low, high, seen.clip(low, high).mean(), 2 / (high - low)
 
 
-def _shape(values: Floats, shapes: Floats) -> Floats:
+def _shape(values: Floats, columns: Indices, shapes: Floats) -> Floats:
     low, high, centre, scale = np.ascontiguousarray(shapes.T)
-    return np.asarray((np.minimum(np.maximum(values, low), high) - centre) * scale)
+    terms = values.take(columns, axis=1)
+    np.minimum(np.maximum(terms, low, out=terms), high, out=terms)
+    terms -= centre
+    terms *= scale
+    return terms

@@ -7,7 +7,7 @@ import numpy as np
 
 from demdx.models.transformer.additive import PRESENCE, Additive
 from demdx.models.transformer.columns import Indices
-from demdx.models.transformer.questions import Floats, prior_logits
+from demdx.models.transformer.questions import Floats, prior_logits, sigmoid
 from demdx.models.transformer.trees import Trees
 
 # What is tried for each question: how much to keep of what the network adds to its linear path,
@@ -16,7 +16,7 @@ KEPT, SHARE, SLOPE = np.reshape(
     np.meshgrid([0, 0.5, 1], np.linspace(0.025, 0.975, 20), np.exp(np.linspace(-0.6, 0.6, 17))),
     (3, -1),
 )
-SLOPE_SPREAD = 0.25  # The prior's standard deviation of the slope's logarithm.
+SLOPE_SPREAD, OFFSET_SPREAD = 0.25, 0.1  # The priors' standard deviations; the first of a log.
 # The trees' expected share grows with the number of people who give the rarer answer.
 LARGEST_SHARE, HALFWAY = 0.6, 80
 CONVICTION = 3  # Of the beta prior on that share.
@@ -31,7 +31,7 @@ class Blend:
     weights: Floats  # Of the network's departure from them. The trees' are in their leaves.
     trees: Trees
     cover: Additive  # 1 or more for a person with the usual share of the inputs that matter.
-    slopes: Floats  # These two come from fine-tuning.
+    slopes: Floats  # Fine-tuning changes these two.
     correction: Additive
 
     @classmethod
@@ -47,8 +47,9 @@ class Blend:
         ones = np.ones_like(priors)
         return cls(priors, ones, trees, cover, ones, Additive.constant(0 * priors))
 
-    def weighed(self, network: Floats, trees: Floats) -> Self:
-        return replace(self, weights=network, trees=self.trees.times(trees))
+    def weighed(self, network: Floats, trees: Floats, offsets: Floats) -> Self:
+        shift = Additive.constant(offsets)
+        return replace(self, weights=network, trees=self.trees.times(trees), correction=shift)
 
     def corrected(self, correction: Additive, slopes: Floats) -> Self:
         both = self.correction.times(slopes).plus(correction)
@@ -69,14 +70,19 @@ class Blend:
         return np.asarray(self.slopes * (network + cover.clip(max=1) ** 2 * change))
 
 
+def unweighed(questions: int) -> Floats:
+    """Return what `weigh` would in order to change nothing."""
+    return np.tile(np.array([[1], [1], [1], [0]], np.float32), questions)
+
+
 def weigh(
     linear: Floats, network: Floats, trees: Floats, answers: Floats, learnt: Floats
 ) -> Floats:
-    """Return, for each question, what to keep of `network - linear`, then each member's weight.
+    """Return, for each question, what to keep of `network - linear`, two weights and an offset.
 
     They are posterior means, given logits and `answers` of people held out from those `learnt`.
     """
-    priors, weights = prior_logits(learnt), np.ones((3, answers.shape[1]), np.float32)
+    priors, weights = prior_logits(learnt), unweighed(answers.shape[1])
     rarer = np.minimum((learnt == 0).sum(axis=0), (learnt == 1).sum(axis=0))
     members = np.stack([network - linear, linear - priors, trees])
     grid = (np.stack([KEPT * (1 - SHARE), 1 - SHARE, SHARE]) * SLOPE).T.astype(np.float32)
@@ -91,6 +97,10 @@ def weigh(
             - (np.log(SLOPE) / SLOPE_SPREAD) ** 2 / 2
             - np.log1p(np.exp(wrong.clip(max=80))).sum(axis=1, dtype=float)
         )
-        weights[:, question] = np.average(grid, axis=0, weights=np.exp(merit - merit.max()))
+        belief = np.exp(merit - merit.max())
+        chances = sigmoid(np.average(logits, axis=0, weights=belief))
+        excess, curvature = (answers[known, question] - chances).sum(), chances @ (1 - chances)
+        weights[:3, question] = np.average(grid, axis=0, weights=belief)
+        weights[3, question] = excess / (curvature + OFFSET_SPREAD**-2)
     weights[0] /= weights[1]
     return weights

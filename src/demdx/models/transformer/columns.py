@@ -46,11 +46,12 @@ class Columns:
         own = (rows - self.first_rows).astype(np.float32)
         own[:, : batch.values.shape[1]] = batch.values.numpy()
         own[~batch.present[:, :count].numpy()] = np.nan
-        levels = rows[:, self.level_feature] == self.level_row
+        levels = rows.take(self.level_feature, axis=1) == self.level_row
         scans = np.full((len(batch), self.scan_axes.shape[1]), np.nan, np.float32)
         for person, embedding in _mean_embeddings(batch).items() if scans.size else ():
             scans[person] = (embedding - self.scan_centre) @ self.scan_axes
-        return np.hstack([own, levels + 0 * own[:, self.level_feature], scans])
+        gaps = 0 * own.take(self.level_feature, axis=1)
+        return np.hstack([own, levels + gaps, scans])
 
 
 def _mean_embeddings(batch: Batch) -> dict[int, Floats]:

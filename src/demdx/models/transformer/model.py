@@ -17,7 +17,7 @@ from numpy.typing import NDArray
 from demdx.devices import choose_device
 from demdx.models.interface import FitOptions, Orders, People
 from demdx.models.transformer.additive import Additive, fit_additive
-from demdx.models.transformer.blend import Blend, weigh
+from demdx.models.transformer.blend import Blend, unweighed, weigh
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.columns import Columns
 from demdx.models.transformer.description import Description
@@ -28,7 +28,7 @@ from demdx.models.transformer.settings import TransformerSettings
 from demdx.models.transformer.training import choose_epoch, train_epochs
 from demdx.models.transformer.trees import grow_trees
 
-READ_AT_ONCE = 4096  # people
+READ_AT_ONCE = 2048  # people
 FINETUNING_DOUBT = 4  # About every term, since the parent has learnt most of what they tell.
 
 
@@ -59,7 +59,7 @@ class Transformer:
         epoch, state = choose_epoch(epochs, batch.to(device), labels, settings, options.name)
         # Predictions come from the CPU, as they do once the model has been saved and loaded.
         model.classifier.cpu().load_state_dict(state)
-        weights, parts = np.ones((3, learnt.shape[1]), np.float32), model.parts
+        weights, parts = unweighed(learnt.shape[1]), model.parts
         if settings.trees:
             trees = parts.blend.trees.logits(values, learnt.shape[1])
             network = model.classifier.score(batch).numpy()
@@ -119,7 +119,7 @@ class Transformer:
     def _finished(self, epoch: int, weights: Floats) -> Self:
         self.classifier.temper(torch.from_numpy(weights[0]))
         chosen = {"best_epoch": epoch, "weights": weights.tolist()}
-        parts = replace(self.parts, blend=self.parts.blend.weighed(weights[1], weights[2]))
+        parts = replace(self.parts, blend=self.parts.blend.weighed(*weights[1:]))
         return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
 
     def _read(self, people: People) -> tuple[Batch, Floats]:
