@@ -10,8 +10,8 @@ from pathlib import Path
 
 import pandas as pd
 import pytest
-
 from commands import CHECKOUT
+
 from demdx.cli import make_parser
 
 PAGES = [

@@ -190,7 +190,7 @@ class Study(Analysis, Sharing):
             raise ValueError("A split by date or with a fixed test is single. Remove `folds`.")
         if len({cohort.is_simulated for cohort in self.cohorts.values()}) > 1:
             raise ValueError("Simulated and real cohorts cannot share a study. Remove one kind.")
-        for analysis in (self, *self.analyses.values()):
+        for analysis in self.every_analysis.values():
             for one in analysis.untouched.values():
                 one.check_settings(self.crosswalk, self.mri if self.scanned else None)
         return self

@@ -105,16 +105,16 @@ def doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             " the diagnosis, or have decided who was enrolled, and the interval is too narrow.",
         )
     for metric, (ideal, low, high, sentence) in FAIRLY_CALIBRATED.items():
-        places = []
+        faults = []
         for name, rows in results.metrics.where(model=results.models[0]).by("set").items():
             off = [
                 f"{row.label} ({row.value:.2f})"
                 for row in results.shown(_by_label(rows, metric))
                 if not (row.low <= ideal <= row.high or low <= row.value <= high)
             ]
-            places += [", ".join(off) + _where(name)] * bool(off)
-        if places:
-            yield "Miscalibrated", f"{sentence} should be {ideal}: {'; '.join(places)}."
+            faults += [", ".join(off) + _where(name)] * bool(off)
+        if faults:
+            yield "Miscalibrated", f"{sentence} should be {ideal}: {'; '.join(faults)}."
 
 
 def _where(set_name: str) -> str:
