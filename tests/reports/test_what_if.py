@@ -114,6 +114,7 @@ def test_the_report_says_what_was_learnt_and_which_prior_was_used(study, tmp_pat
     assert "scored with the study's own prior . The evidence was: Age; MMSE." in text
     assert "Age 1 learnt 120" in text
     assert "Family history 1 the paper's 0" in text
+    assert "do not describe the study: Reversible condition; Memory impaired;" in text
     assert "Cognitive stage (added)" in text
     assert "35-54, with a mutation Suspected AD: yes 99.99% 99.99%" in text
     assert "<input" not in html

@@ -52,6 +52,7 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         nodes=_node_table(results, model, network, prior),
         evidence=[network.nodes[name].title for name in evidence],
         unlearnt=_unlearnt(network, evidence),
+        assumed=_unlearnt(network, network.nodes),
         withheld=[node.title for node in others if not node.scored],
         unused=[node for node in others if node.scored],
     )
