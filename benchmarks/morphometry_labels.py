@@ -72,7 +72,7 @@ def main(folder: Path) -> bool:
     print(table[table.structure.isin(TARGETS)].round(4).to_string(index=False))
     summary = table.groupby("structure", sort=False).apply(summarize)
     print(summary.round(3).to_string())
-    reached = summary.loc[list(TARGETS), ["dice", "correlation"]] >= list(TARGETS.values())
+    reached = summary.loc[list(TARGETS), ["dice", "correlation"]] >= np.array([*TARGETS.values()])
     sound = table.modulation.between(0.99, 1.01) & (table.faults == 0)
     return bool(reached.all(axis=None) and sound.all())
 

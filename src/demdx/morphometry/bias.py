@@ -6,6 +6,7 @@ volume darken the cortex, and a field that was fitted there would take them for 
 
 import numpy as np
 from numpy.polynomial import legendre
+from numpy.typing import NDArray
 
 from demdx.mri.status import UnusableScanError
 from demdx.mri.volume import Mask, Matrix, Volume
@@ -28,7 +29,7 @@ def correct_bias(image: Volume, white: Mask) -> Volume:
     return Volume(image.data * np.exp(-field.astype(np.float32)), image.affine)
 
 
-def _even_blocks(image: Volume, white: Mask) -> tuple[Matrix, Matrix]:
+def _even_blocks(image: Volume, white: Mask) -> tuple[NDArray[np.intp], Matrix]:
     """Return the centres and means of the blocks in `white` that lie in one bright tissue."""
     corners = np.argwhere(white[1:-1:BLOCK, 1:-1:BLOCK, 1:-1:BLOCK]).T * BLOCK
     windows = np.lib.stride_tricks.sliding_window_view(image.data, (BLOCK,) * 3)
@@ -50,4 +51,4 @@ def _fit_robustly(terms: Matrix, values: Matrix) -> Matrix:
         weights = np.linalg.lstsq(weighted @ terms, weighted @ values)[0]
         errors = np.abs(values - terms @ weights)
         trust = 1 / (1 + (errors / (2 * np.median(errors) + 1e-6)) ** 2)
-    return weights
+    return np.asarray(weights)

@@ -29,7 +29,7 @@ class Warp:
     def jacobian(self) -> Tensor:
         """Return the factor by which the volume around each point grows; 0 or less is a fold."""
         rows = gradient(self.shifts) + torch.eye(3)[..., None, None, None]
-        return (rows[0] * torch.linalg.cross(rows[1], rows[2], dim=0)).sum(0, keepdim=True)
+        return (rows[0] * rows[1].cross(rows[2], dim=0)).sum(0, keepdim=True)
 
     def inverse(self) -> "Warp":
         """Find the way back, in steps that are short enough where the warp stretches most."""
@@ -97,7 +97,7 @@ def blur(field: Tensor, sigma: float, shape: tuple[int, ...] | None = None) -> T
     """
     sizes = field.shape[1:]
     x, y, z = (_gaussian(old, new, sigma) for old, new in zip(sizes, shape or sizes, strict=True))
-    return y @ (x @ field.flatten(2)).unflatten(2, sizes[1:]) @ z.T
+    return y @ torch.unflatten(x @ field.flatten(2), 2, sizes[1:]) @ z.T
 
 
 def _spacing(field: Tensor) -> float:

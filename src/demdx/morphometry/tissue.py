@@ -19,10 +19,10 @@ from demdx.mri.status import UnusableScanError
 from demdx.mri.volume import Voxels
 
 GREY = 0.6  # On the standard scale, where fluid is 0 and white matter 1.
-SPREAD = 0.2  # of each class around its intensity
+SPREAD = 0.23  # of each class around its intensity
 LESIONS = 0.07  # The odds that white matter is as dark as grey.
 NUCLEI = ("accumbens", "amygdala", "basal_forebrain", "caudate", "hippocampus")
-SURE_MM, LOOSE_MM = 1.5, 3.0  # How far the warped atlas errs, and how far folds stray from it.
+SURE_MM, LOOSE_MM = 1.0, 3.0  # How far the warped atlas errs, and how far folds stray from it.
 
 # Each class's intensity and regions.
 SULCI, VENTRICLES, CORTEX, NUCLEUS, MIXED, WHITE = range(6)
@@ -82,7 +82,7 @@ def standardize(values: Voxels, labels: Labels, grey_class: int) -> Voxels:
             "Fluid, grey and white matter do not grow brighter in that order, as they do on a T1."
         )
     levels = [0, CLASSES[grey_class][0], 1]
-    return np.interp(values, [fluid, grey, 1], levels).astype(np.float32)
+    return np.asarray(np.interp(values, [fluid, grey, 1], levels), np.float32)
 
 
 def _fluid_level(brain: Voxels, ventricles: Voxels) -> float:
