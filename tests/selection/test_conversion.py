@@ -6,18 +6,19 @@ import pandas as pd
 import pytest
 from studies import MAIN, choose, examine, train, write_clinic
 
+from demdx.errors import InputError
 from demdx.reports.report import write_report
 from demdx.selection.plan import Plan
 
 MAPPING = """\
 id: patient
 date: seen_on
-variables: {NACCMMSE: mmse}
+variables: {NACCMMSE: mmse, NACCFAM: family}
 labels:
-  NC: {column: dx, positive: [NC], negative: [MCI, AD, FTD]}
-  MCI: {column: dx, positive: [MCI], negative: [NC, AD, FTD]}
-  DE: {column: dx, positive: [AD, FTD], negative: [NC, MCI]}
-  AD: {column: dx, positive: [AD], negative: [NC, MCI, FTD]}
+  NC: {column: dx, positive: [NC], negative: [MCI, AD, FTD, DE, other]}
+  MCI: {column: dx, positive: [MCI], negative: [NC, AD, FTD, DE, other]}
+  DE: {column: dx, positive: [AD, FTD, DE], negative: [NC, MCI, other]}
+  AD: {column: dx, positive: [AD], negative: [NC, MCI, FTD, other], unknown: DE}
 """
 COURSES = {
     "MCI 0, AD 720": "CONVERTER",
@@ -28,6 +29,9 @@ COURSES = {
     "MCI 0, MCI 400, AD 721": "dementia was first seen after 720 days",
     "MCI 0, FTD 300": "converted to a dementia that is not due to AD",
     "MCI 0, NC 300, MCI 900": "no longer had MCI, and had no dementia",
+    "MCI 0, other 300, MCI 900": "no longer had MCI, and had no dementia",
+    "MCI 0, DE 300": "converted to a dementia of unknown cause",
+    "MCI 0, MCI 900, AD undated": "a visit without MCI has no date or day",
     "MCI 0, AD 300, MCI 900": "the diagnosis changed more than once",
     "MCI 0, NC 200, AD 600": "the diagnosis changed more than once",
     "AD -300, MCI 0, MCI 900": "dementia came before the first MCI visit",
@@ -37,7 +41,7 @@ COURSES = {
 
 
 def day(number):
-    return dt.date(2015, 1, 1) + dt.timedelta(int(number))
+    return None if number == "undated" else dt.date(2015, 1, 1) + dt.timedelta(int(number))
 
 
 def clinic(courses, baseline_score=lambda course: 27):
@@ -47,7 +51,7 @@ def clinic(courses, baseline_score=lambda course: 27):
         for person, course in courses.items()
         for dx, when in map(str.split, course.split(", "))
     ]
-    table = pd.DataFrame(rows, columns=["patient", "seen_on", "dx", "mmse"])
+    table = pd.DataFrame(rows, columns=["patient", "seen_on", "dx", "mmse"]).assign(family=1)
     return write_clinic(table.sample(frac=1, random_state=0), mapping=MAPPING)
 
 
@@ -76,12 +80,28 @@ def test_the_papers_rule_is_a_setting(study_folder):
     assert found == {"a": "STABLE", "b": "dementia was first seen after 720 days", "c": "CONVERTER"}
 
 
+def test_a_study_without_converters_is_told_why(study_folder):
+    cohort = clinic({"a": "MCI 0, MCI 900", "b": "MCI 0, DE 500", "c": "MCI 0, FTD 500"})
+    with pytest.raises(InputError, match=r"is CONVERTER.*unknown cause \(1\).*assume_ad"):
+        outcomes(cohort)
+    found = outcomes(cohort, conversion={"assume_ad": True})
+    assert (found["b"], found["c"]) == ("CONVERTER", COURSES["MCI 0, FTD 300"])
+
+
+@pytest.mark.parametrize(
+    ("added", "more"), [(["history"], []), (["hindsight"], ["NACCFAM"]), (["NACCFAM"], ["NACCFAM"])]
+)
+def test_what_may_be_told_later_is_an_input_only_if_asked_for(study_folder, added, more):
+    outcomes(clinic({"a": "MCI 0, MCI 900", "b": "MCI 0, AD 500"}), inputs={"add": added})
+    assert [v.name for v in Plan.read(MAIN.plan).variables if v.group == "history"] == more
+
+
 def test_a_scan_after_conversion_is_no_input(study_folder):
     for when in (30, 120):
         Path(f"{when}.nii").touch()
     rows = "".join(f"a\t{when}.nii\tT1w\t{day(when)}\n" for when in (30, 120))
     Path("scans.tsv").write_text("participant_id\tpath\tsequence\tdate\n" + rows)
-    outcomes(clinic({"a": "MCI 0, AD 100"}) | {"scans": "scans.tsv"})
+    outcomes(clinic({"a": "MCI 0, AD 100", "b": "MCI 0, MCI 900"}) | {"scans": "scans.tsv"})
     out = pd.read_parquet(MAIN.exclusions).query("kind == 'scan'")
     assert out[["item", "reason"]].to_numpy().tolist() == [
         ["120.nii", "taken when the person had converted"]

@@ -12,7 +12,7 @@ from demdx.errors import InputError
 from demdx.morphometry import inputs as measurements
 from demdx.mri.manifest import Scan, read_scans
 from demdx.selection.cohorts import PERSON, Cohort, pool_cohorts
-from demdx.selection.conversion import follow_up, relabel
+from demdx.selection.conversion import at_baseline, check_outcomes, follow_up, relabel
 from demdx.selection.inputs import MRI, InputSettings
 from demdx.selection.named import Person, Roster
 from demdx.selection.overlap import same_people
@@ -111,6 +111,8 @@ class Pool:
             table = relabel(table, followed["outcome"][chosen])
             too_late = pairs["days"] >= pairs["row"].map(followed["dementia_after"])
             pairs = pairs.assign(counts=pairs["counts"] & ~too_late)
+            if choice.trains:
+                check_outcomes(table["primary_diagnosis"][~self.visits["_external"]], reasons)
         if choice.trains:
             fold_of, folds = self._folds(main, followed is not None, folds, seed)
             table = table.merge(fold_of, how="left", on=PERSON)
@@ -120,7 +122,7 @@ class Pool:
         split = table["fold"].map({0: "test", 1: "validation"}).astype("str").fillna("train")
         table["split"] = split.mask(table["fold"].isna(), "external")
         inputs = choice.inputs.adding(choice.wanted, [*self.variables, *measurements.variables()])
-        variables, inputs_out = self._choose_inputs(table, inputs)
+        variables, inputs_out = self._choose_inputs(table, inputs, followed is not None)
         used = pairs[pairs["counts"]]
         rows = chosen.get_indexer(pd.Index(used["row"])).tolist()
         scans = dict(zip(used["scan"], rows, strict=True))
@@ -165,11 +167,12 @@ class Pool:
         return people[PERSON].assign(fold=fold.astype("Int64")), folds
 
     def _choose_inputs(
-        self, table: pd.DataFrame, inputs: InputSettings
+        self, table: pd.DataFrame, inputs: InputSettings, conversion: bool
     ) -> tuple[list[Variable], list[pd.DataFrame]]:
         """Also blank in `table`, for each cohort, the variables that its labels come from."""
-        inputs.check_names([*self.variables, *measurements.variables()])
-        against = {variable: inputs.reason_against(variable) for variable in self.variables}
+        offered = list(map(at_baseline, self.variables)) if conversion else self.variables
+        inputs.check_names([*offered, *measurements.variables()])
+        against = {variable: inputs.reason_against(variable) for variable in offered}
         reasons = {variable.name: reason for variable, reason in against.items() if reason}
         out = [left_out("input", list(reasons.values()), item=list(reasons))]
         blanked: set[str] = set()

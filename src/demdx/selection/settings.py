@@ -51,6 +51,7 @@ class ConversionSettings(Strict):
     within_days: int = Field(720, ge=1)  # Converters have AD dementia by then.
     stable_days: int = Field(720, ge=1)  # Stable people still have MCI then, or later.
     late_changes: bool = True  # Whether a stable person may change after `within_days`.
+    assume_ad: bool = False  # Whether dementia of unknown cause counts as AD.
 
 
 class Choice(Strict):
