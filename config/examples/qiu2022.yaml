@@ -20,7 +20,7 @@ evaluation:
   folds: 5  # Three parts train, one validates and one tests.
 
 # Combinations 1 to 6. CatBoost has the tables alone, and fusion the scan as well.
-# Each analysis trains its own CNNs, so drop fusion from the list for a quick look.
+# They share the CNNs of the main analysis.
 analyses:
   demographics:
     models: &pair [fusion, catboost]

@@ -7,6 +7,7 @@ from pathlib import Path
 import pandas as pd
 
 from demdx.errors import InputError
+from demdx.models.scan_counts import check_scans
 from demdx.mri.find import CohortScans
 from demdx.selection.cohorts import Cohort
 from demdx.selection.select import Pool
@@ -67,6 +68,7 @@ def _check_analyses(study: Study, cohorts: dict[str, Cohort]) -> None:
                 print(_wrapped(f"Inputs of {model} alone: {_listed(own)}"))
         if obstacle := result.obstacle():
             raise InputError(f"The analysis {name} cannot be trained: {obstacle}.")
+        check_scans(name, plan, result.participants, analysis.needing_scans)
         if apart := sorted({v.base_name for v in plan.variables if v.base_name != v.name}):
             print(_wrapped(f"Kept apart by cohort, unless listed under `pool`: {_listed(apart)}"))
 

@@ -66,6 +66,10 @@ class AnalysisFiles:
         return self.folder / "tables/plan.json"
 
     @property
+    def scans_counted(self) -> Path:
+        return self.folder / "work/scans_counted"
+
+    @property
     def metrics(self) -> Path:
         return self.folder / "metrics.parquet"
 

@@ -133,6 +133,11 @@ class Analysis(MethodSections):
         return [m for m, method in self.methods.items() if method.saved and m not in self.untouched]
 
     @property
+    def needing_scans(self) -> dict[str, dict[str, Any]]:
+        """The settings of each model that cannot be fitted without enough scans."""
+        return {m: self.model_settings(m) for m, method in self.methods.items() if method.check}
+
+    @property
     def choice(self) -> Choice:
         conversion = self.conversion if self.task == "conversion" else None
         theirs = (one.folder.manifest.inputs for one in self.untouched.values())

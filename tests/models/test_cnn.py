@@ -179,7 +179,7 @@ def test_downsampling_keeps_voxels_in_their_places(people):
 
 def test_a_fit_needs_validation_scans_and_a_prediction_its_own_grid(model, people, tmp_path):
     unscanned = replace(people[1], scans=[[]] * len(people[1]))
-    with pytest.raises(InputError, match="needs measured T1 scans"):
+    with pytest.raises(InputError, match="needs usable T1 scans"):
         Cnn.fit(people[0], unscanned, options(method="cnn"))
     with pytest.raises(InputError, match="not on the CNN's grid"):
         model.predict(with_atrophy(Phantom.at(10), 4, tmp_path, 0))

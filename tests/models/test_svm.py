@@ -155,9 +155,10 @@ def test_coupling_recovers_probabilities_from_their_pairs(count):
 def test_diagnoses_with_too_few_people_are_left_out(cohort, caplog):
     people = cohort[0]
     few = people.take(((people.labels["LBD"] == 0) | (people.labels.index < 16)).to_numpy())
+    caplog.set_level("INFO")
     model = fit(few)
     assert model.description.left_out == ["LBD"]
-    assert "leaves out LBD, with fewer than 5" in caplog.text
+    assert "leaves out LBD: too few" in caplog.text
     assert list(model.predict(people).filter(regex="^[A-Z]")) == ["NC", "DE", "AD", "FTD"]
     with pytest.raises(InputError, match="two diagnoses"):
         fit(few, fewest=16)

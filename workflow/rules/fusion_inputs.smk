@@ -9,7 +9,19 @@ def fit_parts(wildcards):
     """The fold's CNN is the job that listing `cnn` asks for, so neither model reruns the other."""
     if wildcards.model != "fusion":
         return []
-    return parts_of(AnalysisFiles(Path(wildcards.folder)), wildcards.fit)
+    facts = cnn_facts(wildcards.folder)
+    first = next(folder for folder in analysis_in if cnn_facts(folder) == facts)
+    return parts_of(AnalysisFiles(Path(first)), wildcards.fit)
+
+
+def cnn_facts(folder):
+    """Analyses that are alike in these share their CNNs, whatever their tables' inputs."""
+    analysis, choice = analysis_in[folder], analysis_in[folder].choice
+    return choice.people, choice.conversion, choice.trains, analysis.cnn, plans()[folder].scans
+
+
+def analysis_name(wildcards):
+    return dict(zip(analysis_in, analyses))[wildcards.folder]
 
 
 def as_cnn(function):

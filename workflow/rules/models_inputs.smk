@@ -19,6 +19,9 @@ def plans():
     """Wait for every analysis's plan, so that bad tables or settings stop a run before long jobs."""
     for folder in analysis_in:
         after_checkpoint("select", folder=folder)
+    for folder, analysis in analysis_in.items():
+        if analysis.needing_scans:
+            after_checkpoint("count_scans", folder=folder)
     return read_plans()
 
 

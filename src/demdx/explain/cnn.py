@@ -16,7 +16,7 @@ from demdx.explain import regional_ratings
 from demdx.explain.means import column_means
 from demdx.explain.parcels import Parcels
 from demdx.explain.probe import Fitted
-from demdx.models.cnn.model import Cnn, scanned
+from demdx.models.cnn.model import Cnn
 from demdx.models.cnn.network import SCORES
 from demdx.models.cnn.reference import mean_brain
 from demdx.models.cnn.targets import ALZ_LABEL
@@ -101,7 +101,7 @@ def _map_everyone(fitted: Fitted, parcels: Parcels, reference: Tensor) -> Tallie
     """Map each held-out person with their own fit."""
     tallies: Tallies = defaultdict(Tally)
     for fit, model in fitted.models.items():
-        cnn, people = cast(Cnn, model), scanned(fitted.folds.held_out(fit))
+        cnn, people = cast(Cnn, model), fitted.folds.held_out(fit).scanned()
         for scans, (row, diagnoses) in zip(
             people.scans, _diagnoses(people).iterrows(), strict=True
         ):

@@ -12,7 +12,8 @@ from demdx.evaluation.questions import Family
 from demdx.evaluation.scored import sets_of
 from demdx.evaluation.usefulness import USEFUL_COLUMNS, useful_rows
 from demdx.explain.probe import Fitted
-from demdx.models.svm.model import Svm, diagnosis_of
+from demdx.models.svm.diagnoses import diagnosis_of
+from demdx.models.svm.model import Svm
 from demdx.morphometry.atlas import REGIONS
 from demdx.storage import write_table
 

@@ -37,6 +37,7 @@ class Method:
     finetunes: bool = False  # Whether it is `Tunable`.
     threads: int = 1
     memory_mb: int = 0  # What it needs beyond the people's tables.
+    check: str = ""  # A function with `fit`'s arguments, which refuses too few scanned people.
     probe: str = ""  # A module whose `probe` writes the method's own analyses.
     view: str = ""  # A module with a `section` for the report and a `panel` for the case page.
 
@@ -87,6 +88,7 @@ METHODS = {
         tables=False,
         threads=4,
         memory_mb=8000,
+        check="demdx.models.cnn.needs:check_people",
         probe="demdx.explain.cnn",
         view="demdx.reports.methods.cnn",
     ),
@@ -98,6 +100,7 @@ METHODS = {
         builds_on=("cnn",),
         memory_mb=1000,
         scans="measure",
+        check="demdx.models.fusion.needs:check_people",
         probe="demdx.explain.fusion",
         view="demdx.reports.methods.fusion",
     ),
@@ -113,6 +116,7 @@ METHODS = {
         memory_mb=2500,
         scans="measure",
         tables=False,
+        check="demdx.models.svm.diagnoses:choose_diagnoses",
         probe="demdx.explain.svm",
         view="demdx.reports.methods.svm",
     ),

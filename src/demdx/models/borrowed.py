@@ -75,6 +75,7 @@ class Borrowed(Strict):
             description=f"Another study's model ({self.lineage}) {DONE[self.adapt]}.",
             scans=self.folder.method.scans if self._reads_scans else None,
             builds_on=(),
+            check="",
             probe="demdx.explain.shift" * untouched,
             view="demdx.reports.methods.borrowed" * untouched,
         )

@@ -74,6 +74,9 @@ class People:
             record=None if self.record is None else self.record.iloc[rows],
         )
 
+    def scanned(self) -> "People":
+        return self.take(self.present()[:, -1])
+
     def covered_labels(self) -> list[str]:
         """The labels that a model trained on these people can say anything about."""
         return [label for label in self.task.labels if self.labels[label].notna().any()]

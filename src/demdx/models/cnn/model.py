@@ -13,8 +13,8 @@ import torch
 from pydantic import BaseModel
 from torch import Tensor
 
-from demdx.errors import InputError
 from demdx.models.cnn.deeplift import deeplift
+from demdx.models.cnn.needs import check_people
 from demdx.models.cnn.network import SCORES, Network
 from demdx.models.cnn.readout import Readout
 from demdx.models.cnn.reference import template_brain, typical_levels
@@ -78,12 +78,8 @@ class Cnn:
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
         settings = CnnSettings.model_validate(options.settings)
-        train, validation = scanned(train), scanned(validation)
-        if not len(train) or not len(validation):
-            raise InputError(
-                f"{options.name} needs measured T1 scans among its training people and among its"
-                " validation people. Add scans, or use fewer folds."
-            )
+        check_people(train, validation, options)
+        train, validation = train.scanned(), validation.scanned()
         grid = Grid.of(train.scans[0][0], settings.downsample)
         with Workplace.open(train, validation, grid, options) as work:
             network, epoch = train_network(work, settings, options)
@@ -127,7 +123,3 @@ class Cnn:
         network = Network(description.grid.shape)
         network.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
         return cls(description, Scorer(network, description.grid))
-
-
-def scanned(people: People) -> People:
-    return people.take(people.present()[:, -1])

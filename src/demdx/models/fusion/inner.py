@@ -9,7 +9,7 @@ import pandas as pd
 
 from demdx import layout
 from demdx.devices import Device
-from demdx.models.cnn.model import Cnn, scanned
+from demdx.models.cnn.model import Cnn
 from demdx.models.cnn.targets import targets
 from demdx.models.folds import Folds
 from demdx.models.fusion.parts import INNER, PARTS, SCORES_FILE, inner_name
@@ -30,7 +30,7 @@ def fit_inner_cnn(
 
 def score_part(train: People, validation: People, part: int, options: FitOptions) -> pd.DataFrame:
     """Return the scores of those in `part`, with their `row` in the index of `train`."""
-    train = scanned(train)
+    train = train.scanned()
     wanted = targets(train).sample(frac=1, random_state=options.seed)
     # Dealt like cards, one diagnosis after another, so that the parts are alike.
     dealt = wanted.sort_values(list(wanted.columns), kind="stable").index[part::PARTS]

@@ -13,13 +13,12 @@ import pandas as pd
 from pydantic import BaseModel
 from scipy.special import expit
 
-from demdx.errors import InputError
 from demdx.models.interface import FitOptions, People
 from demdx.models.svm.adjustment import AXES, Covariates, Floats, interpolate
+from demdx.models.svm.diagnoses import choose_diagnoses, diagnosis_of
 from demdx.models.svm.kernels import Grid
 from demdx.models.svm.learning import learn
 from demdx.models.svm.pairs import couple
-from demdx.models.svm.settings import SvmSettings
 from demdx.morphometry.inputs import INTRACRANIAL
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import save_nifti
@@ -57,8 +56,10 @@ class Svm:
 
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
-        scanned = train.take(train.present()[:, -1])
-        named, diagnoses, left_out = _diagnose(scanned, options)
+        diagnoses, left_out = choose_diagnoses(train, validation, options)
+        if left_out:
+            log.info("%s leaves out %s: too few have a scan.", options.name, ", ".join(left_out))
+        named = diagnosis_of(scanned := train.scanned(), diagnoses)
         people = scanned.take(chosen := named.isin(diagnoses).to_numpy())
         sizes = [fmean(map(_head_size, own)) for own in people.scans]
         covariates = Covariates.learn(table := _covariates(people, sizes))
@@ -121,35 +122,6 @@ class Svm:
 
 def weights_path(folder: Path, pair: str) -> Path:
     return folder / f"weights_{pair}.nii.gz"
-
-
-def diagnosis_of(people: People, diagnoses: Sequence[str]) -> "pd.Series[str]":
-    """Name each person's primary diagnosis, or the last stage where that is one of `diagnoses`."""
-    last = people.task.stages[-1]
-    return people.primary.mask((people.labels[last] == 1) & (last in diagnoses), last)
-
-
-def _diagnose(people: People, options: FitOptions) -> tuple["pd.Series[str]", list[str], list[str]]:
-    """Return each person's diagnosis, those that enough people have, and the others.
-
-    If no cause has enough people, dementia of any cause is one diagnosis.
-    """
-    task, settings = people.task, SvmSettings(**options.settings)
-    wanted = [task.stages[0], *(name for name in task.causes if name in settings.causes)]
-    if not any((people.primary == name).sum() >= settings.fewest for name in wanted[1:]):
-        wanted.append(task.stages[-1])
-    named = diagnosis_of(people, wanted)
-    kept = [name for name in wanted if (named == name).sum() >= settings.fewest]
-    left_out = [name for name in wanted if name not in kept]
-    few = f"fewer than {settings.fewest} training people with a measured T1 scan"
-    if len(kept) < 2:
-        raise InputError(
-            f"{options.name}: svm needs two diagnoses, but {', '.join(left_out)} have {few}."
-            " Add scans, or lower `svm.fewest`."
-        )
-    if left_out:
-        log.warning("%s leaves out %s, with %s.", options.name, ", ".join(left_out), few)
-    return named, kept, left_out
 
 
 def _head_size(scan: ScanFiles) -> float:
