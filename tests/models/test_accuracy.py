@@ -16,7 +16,6 @@ from sklearn.preprocessing import StandardScaler
 from studies import MAIN, choose, options, toy_people, train
 
 from demdx.models.interface import People
-from demdx.models.transformer.encoding import Encoding
 from demdx.models.transformer.model import Transformer
 from demdx.selection.plan import Plan
 from demdx.tables.dictionary import Variable
@@ -44,7 +43,7 @@ def drawn(log_odds, count, seed):
 def test_each_kind_of_table_is_learnt_nearly_as_well_as_can_be(kind):
     sizes = enumerate([1500, 500, 2000])
     (learn, _), (check, _), (test, best) = (drawn(LOG_ODDS[kind], n, seed) for seed, n in sizes)
-    chances = Transformer.fit(learn, check, options()).predict(test)["CONVERTER"]
+    chances = Transformer.fit(learn, check, options(epochs=256)).predict(test)["CONVERTER"]
     truth = test.labels["CONVERTER"]
     assert roc_auc_score(truth, chances) > roc_auc_score(truth, best) - 0.03
     assert abs(chances - best).mean() < 0.09
@@ -59,10 +58,18 @@ def test_chances_stay_calibrated_when_most_inputs_are_hidden():
     assert abs(chances - np.where(test.table["x0"] > 0.5, high, low)).mean() < 0.09
 
 
-def test_an_input_that_few_people_have_is_not_saved():
-    learn = toy_people(60, 0)
-    learn.table["noise"] = np.where(np.arange(60) < 2, 1234.5, np.nan)
-    assert list(Encoding.learn(learn).numbers) == ["score"]
+def test_no_value_of_one_person_is_kept():
+    learn = toy_people(101, 0)
+    learn.table["noise"] = np.where(np.arange(101) < 2, 1234.5, np.nan)
+    learn.table.loc[0, "marker"] = 98765
+    model = Transformer.fit(learn, toy_people(30, 1), options(epochs=20))
+    encoding, parts = model.description.encoding, model.parts
+    assert (model.used_inputs(), encoding.categories) == (["score", "marker"], {"marker": [0, 1]})
+    mean, spread = encoding.numbers["score"]
+    kept = np.concatenate([parts.linear.shapes.ravel(), parts.blend.trees.cuts]) * spread + mean
+    values = np.sort(learn.table["score"])
+    telling = np.concatenate([values, (values[1:] + values[:-1]) / 2])
+    assert abs(kept[:, None] - telling).min() > 2e-6
 
 
 def test_a_refit_learns_from_the_validation_people_of_small_studies_only():

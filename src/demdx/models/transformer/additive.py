@@ -7,7 +7,7 @@ from typing import Self
 
 import numpy as np
 
-from demdx.models.transformer.columns import Columns, Indices
+from demdx.models.transformer.columns import Columns, Indices, blurred
 from demdx.models.transformer.questions import Floats
 from demdx.models.transformer.shrinkage import regress
 
@@ -98,9 +98,9 @@ def _offered_terms(columns: Columns, values: Floats) -> Iterator[tuple[float, ..
         if (distinct := len(np.unique(seen))) > 1:
             mean, spread, doubt = seen.mean(), seen.std(), LEVEL if index in levels else LINE
             yield index, doubt, mean - REACH * spread, mean + REACH * spread, mean, 1 / spread
-        if distinct > 2:
+        if distinct > 2 and len(means := blurred(column)):
             ramps = int(np.clip(len(seen) ** (1 / 3) / 1.5, 1, MOST_RAMPS))
-            knots = np.unique(np.quantile(seen, np.linspace(0.03, 0.97, ramps + 1)))
+            knots = np.unique(np.quantile(means, np.linspace(0.03, 0.97, ramps + 1)))
             for low, high in pairwise(knots):
                 yield index, RAMP, low, high, seen.clip(low, high).mean(), 2 / (high - low)
 

@@ -16,7 +16,7 @@ PEOPLE_PER_AXIS, MOST_AXES = 10, 32  # Of the scans' principal components.
 
 @dataclass(frozen=True)
 class Columns:
-    """Each feature (a category as its rank), then the common levels, then the scans' components."""
+    """Each feature (a category as its rank), then the levels, then the scans' components."""
 
     level_feature: Indices
     level_row: Indices  # In the network's table of tokens.
@@ -27,10 +27,8 @@ class Columns:
     @classmethod
     def learn(cls, encoding: Encoding, train: Batch) -> Self:
         counts = np.array(encoding.row_counts, np.int64)
-        rows, present = train.rows.numpy(), train.present[:, : len(counts)].numpy()
         feature = np.repeat(np.arange(len(counts)), counts)
-        common = np.bincount(rows[present], minlength=len(feature)) >= FEWEST
-        levels = np.flatnonzero(common & (counts[feature] > 2))
+        levels = np.flatnonzero(counts[feature] > 2)
         return cls(feature[levels], levels, counts.cumsum() - counts, *_principal_axes(train))
 
     @property
@@ -52,6 +50,13 @@ class Columns:
             scans[person] = (embedding - self.scan_centre) @ self.scan_axes
         gaps = 0 * own.take(self.level_feature, axis=1)
         return np.hstack([own, levels + gaps, scans])
+
+
+def blurred(column: Floats) -> Floats:
+    """Return the means of runs of sorted values, so that a quantile is no one person's value."""
+    seen = np.sort(column[~np.isnan(column)]).astype(float)
+    edges = np.linspace(0, len(seen), len(seen) // FEWEST + 1).astype(int)
+    return (np.add.reduceat(seen, edges[:-1]) / np.diff(edges)).astype(np.float32)
 
 
 def _mean_embeddings(batch: Batch) -> dict[int, Floats]:

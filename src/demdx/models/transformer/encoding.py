@@ -10,7 +10,7 @@ from torch import Tensor
 
 from demdx.models.interface import People
 
-FEWEST = 5  # People with an input. Fewer teach nothing, and their mean would give them away.
+FEWEST = 5  # People behind any value that is saved. Fewer teach little, and could be told by it.
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class Batch:
 
 
 class Encoding(BaseModel, frozen=True):
-    """What the training people show of each input. Whatever they do not show counts as missing."""
+    """What the training people show of each input. Whatever too few show counts as missing."""
 
     numbers: dict[str, tuple[float, float]]  # Mean and standard deviation.
     categories: dict[str, list[float]]
@@ -60,8 +60,9 @@ class Encoding(BaseModel, frozen=True):
             seen = train.table[variable.name].dropna().to_numpy(float)
             if len(seen) >= fewest and variable.kind == "number":
                 numbers[variable.name] = (seen.mean(), seen.std() if np.ptp(seen) else 1.0)
-            elif len(seen) >= fewest:
-                categories[variable.name] = np.unique(seen).tolist()
+            levels, counts = np.unique(seen, return_counts=True)
+            if variable.kind == "category" and (counts >= fewest).any():
+                categories[variable.name] = levels[counts >= fewest].tolist()
         scan = next((scans[0].embedding for scans in train.scans if scans), None)
         channels = len(np.load(scan, mmap_mode="r")) if scan else None
         return cls(numbers=numbers, categories=categories, scan_channels=channels)

@@ -139,11 +139,12 @@ class Transformer:
     def predict_along(
         self, people: People, orders: Sequence[Orders]
     ) -> Iterator[NDArray[np.float64]]:
-        encoding, (batch, values) = self.description.encoding, self._read(people)
+        batch, values = self._read(people)
         place = {variable.name: index for index, variable in enumerate(people.variables)}
         # The scans come last. A feature that these people do not have may belong to any input.
-        names = [*encoding.numbers, *encoding.categories]
-        owners = np.array([place.get(name, 0) for name in names] + [len(people.variables)])
+        owners = np.array(
+            [place.get(name, 0) for name in self.used_inputs()] + [len(people.variables)]
+        )
         for person, steps in enumerate(orders):
             own = batch.take(torch.tensor([person]))
             network = logits_along(self.classifier, own, owners, steps).numpy()
@@ -152,6 +153,9 @@ class Transformer:
             turns = turns[:, owners[self.parts.columns.features]]
             logits = self.parts.blend.along(network, values[person], turns)
             yield self.description.questions.chances(logits)
+
+    def used_inputs(self) -> list[str]:
+        return [*self.description.encoding.numbers, *self.description.encoding.categories]
 
     @torch.no_grad()
     def represent(self, people: People) -> NDArray[np.float32]:

@@ -11,7 +11,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
-from demdx.models.transformer.columns import Indices
+from demdx.models.transformer.columns import Indices, blurred
 from demdx.models.transformer.questions import Floats, prior_logits, sigmoid
 
 Branches = NDArray[np.uint8]
@@ -89,7 +89,7 @@ def grow_trees(values: Floats, answers: Floats, count: int, seed: int) -> Trees:
 
 def _cuts(column: Floats) -> Floats:
     """Return cuts at evenly spaced quantiles, each halfway between two values."""
-    seen = np.sort(column[~np.isnan(column)])
+    seen = blurred(column)
     levels = np.unique(seen)
     if len(levels) < 2:
         return np.full(CUTS, np.inf, np.float32)
