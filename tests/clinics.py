@@ -18,6 +18,7 @@ CLINIC = Design(
 )
 SHIFTS = {"NACCMMSE": 3, "NACCMOCA": 3, "ANIMALS": 5, "VEG": 4}  # An easier way of scoring.
 NOT_ASKED = ["TRAILA", "TRAILB"]
+LABELS = ["NC", "MCI", "DE", "AD", "LBD", "VD", "FTD"]  # Those that are common at the clinic.
 
 
 def cohort(export, name):
@@ -58,6 +59,11 @@ def given(table, label):
         return table[f"label_{label}"].to_numpy(), table[f"p_{label}"].to_numpy()
     ill = table[table["label_DE"] == 1]
     return ill[f"label_{label}"].to_numpy(), (ill[f"p_{label}"] / ill["p_DE"]).to_numpy()
+
+
+def mean_over_labels(measure, model):
+    table = scored(model)
+    return np.mean([measure(*given(table, label)) for label in LABELS])
 
 
 def calibration_error(truth, chance, bins=4):

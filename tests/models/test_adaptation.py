@@ -1,4 +1,5 @@
 import shutil
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -6,24 +7,27 @@ import pytest
 from clinics import (
     NOT_ASKED,
     calibration_error,
-    given,
+    mean_over_labels,
     parent_model,
     scored,
     shifted_clinic,
 )
 from sklearn.metrics import log_loss
-from studies import MAIN, choose, examine, train
+from studies import MAIN, choose, examine, toy_people, train
 
 from demdx.errors import InputError
 from demdx.evaluation.files import files_of
+from demdx.explain.shapley import explain
+from demdx.models.adaptation import adapt
 from demdx.models.borrowed import Borrowed
 from demdx.models.folder import ModelFolder
 from demdx.models.folds import Folds
+from demdx.models.interface import FitOptions
+from demdx.models.transformer.model import Transformer
 from demdx.prediction.packing import pack_model
 from demdx.reports.report import write_report
 from demdx.settings import load_study
 
-LABELS = ["NC", "MCI", "DE", "AD", "LBD", "VD", "FTD"]
 SMALL = {
     "inputs": {
         "only": ["NACCAGE", "SEX", "neuropsychology", "updrs", "cerebrovascular", "npiq", "faq"]
@@ -68,9 +72,8 @@ def test_recalibration_repairs_and_finetuning_beats_both_others(study_folder, pa
     study = choose(study_of(parent, "none", models=models))
     assert study.models == ["big-recalibrated", "big-untouched", "transformer", "big-finetuned"]
     train(study)
-    asked = {m: [given(scored(m), label) for label in LABELS] for m in study.models}
-    errors = {m: np.mean([calibration_error(*one) for one in asked[m]]) for m in asked}
-    losses = {m: np.mean([log_loss(*one) for one in asked[m]]) for m in asked}
+    errors = {model: mean_over_labels(calibration_error, model) for model in study.models}
+    losses = {model: mean_over_labels(log_loss, model) for model in study.models}
     assert errors["big-recalibrated"] < 0.045 < 0.08 < errors["big-untouched"]
     assert losses["big-finetuned"] < min(losses["big-untouched"], losses["transformer"])
 
@@ -79,10 +82,35 @@ def test_recalibration_repairs_and_finetuning_beats_both_others(study_folder, pa
         saved = ModelFolder.open(shutil.copytree(MAIN.model(model), study_folder / model))
         assert ModelFolder.open(parent).digest in saved.manifest.parent
         assert saved.manifest.simulated
+        assert "simulated people from big" in saved.manifest.parent
+        assert saved.manifest.who == "people"  # These were not packed as simulated.
         folds = Folds.read(MAIN, None, parent=study.parents[model])
         validation = pd.read_parquet(MAIN.fit(model, "final") / "validation.parquet")
         chances = saved.model.predict(folds.train_and_validation("final")[1])
         np.testing.assert_allclose(chances["AD"], validation["p_AD"], atol=1e-6)
+
+
+def without_mci(people):
+    kept = people.take((people.labels["MCI"] == 0).to_numpy())
+    return replace(kept, labels=kept.labels.assign(MCI=np.nan))
+
+
+@pytest.mark.parametrize("how", ["recalibrate", "finetune"])
+@pytest.mark.parametrize("lacking", ["parent", "clinic"])
+def test_a_stage_that_only_one_side_has_is_added_or_dropped(how, lacking):
+    theirs, ours, fresh = (toy_people(600, seed) for seed in range(3))
+    if lacking == "parent":
+        theirs = without_mci(theirs)
+    else:
+        ours, fresh = without_mci(ours), without_mci(fresh)
+    options = FitOptions("", 0, "cpu", {"epochs": 2, "width": 8})
+    model = adapt(Transformer.fit(theirs, theirs, options), how, ours, ours, options)
+    chances, truth = model.predict(fresh), fresh.labels.fillna(0)
+    for stage in fresh.task.stages:
+        assert calibration_error(truth[stage].to_numpy(), chances[stage].to_numpy()) < 0.05
+    told = explain(model, fresh.take(np.arange(1)), 2, 0)
+    total = told.baseline + told.values[0].sum(axis=0)
+    np.testing.assert_allclose(total, chances.loc[0, told.labels], atol=1e-5)
 
 
 @pytest.mark.parametrize(

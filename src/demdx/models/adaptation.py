@@ -37,7 +37,7 @@ class RecalibratedIncremental(Recalibrated):
         labels = self.inner.predict(one).columns.intersection(list(people.task.labels))
         for paths in cast(Incremental, self.inner).predict_along(people, orders):
             chances = pd.DataFrame(paths.reshape(-1, len(labels)), columns=labels)
-            yield self.calibration.apply(chances).to_numpy().reshape(paths.shape)
+            yield self.calibration.apply(chances).to_numpy().reshape(*paths.shape[:-1], -1)
 
 
 def adapt(
@@ -46,9 +46,16 @@ def adapt(
     """The validation people stay out of a recalibration, so that thresholds can rest on them."""
     if how == "none":
         return parent
+    model = bare(parent)
     if how == "finetune":
-        return cast(Tunable, bare(parent)).finetune(train, validation, options)
-    return _recalibrated(bare(parent), Calibration.fit(bare(parent).predict(train), train))
+        model = cast(Tunable, model).finetune(train, validation, options)
+    chances = model.predict(train)
+    here = [stage for stage in train.task.stages if (train.labels[stage] == 1).any()]
+    # Fine-tuning can neither add a stage nor drop one. A recalibration does both.
+    if how == "finetune" and here == list(chances.filter(train.task.stages)):
+        return model
+    added = [stage for stage in here if stage not in chances]
+    return _recalibrated(model, Calibration.fit(chances, train, added))
 
 
 def load_model(method: Method, folder: Path) -> SavedModel:

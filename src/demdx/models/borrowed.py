@@ -62,8 +62,10 @@ class Borrowed(Strict):
     @property
     def lineage(self) -> str:
         """Name the model, for those that are adapted from it."""
-        manifest = self.folder.manifest
-        return f"{manifest.method} {self.folder.digest}, trained on {', '.join(manifest.cohorts)}"
+        own = self.folder.manifest
+        trained = f"trained on about {own.people:,} {own.who} from {', '.join(own.cohorts)}"
+        earlier = f" (itself adapted from {own.parent})" if own.parent else ""
+        return f"{own.method} {self.folder.digest}, {trained}{earlier}"
 
     @property
     def method(self) -> Method:
@@ -72,7 +74,7 @@ class Borrowed(Strict):
         return replace(
             self.folder.method,
             title=f"{self.stem}, {ENDINGS[self.adapt]}",
-            description=f"Another study's model ({self.lineage}) {DONE[self.adapt]}.",
+            description=f"Another study's model, {self.lineage}, {DONE[self.adapt]}.",
             scans=self.folder.method.scans if self._reads_scans else None,
             builds_on=(),
             check="",
@@ -106,9 +108,15 @@ class Borrowed(Strict):
             else one.model_copy(update={"used": one.name in theirs or (one.used and grows)})
             for one in local.inputs
         ]
-        inherited = {"method": own.method, "parent": self.lineage, "inputs": inputs}
-        scans, simulated = own.scans or local.scans, own.simulated or local.simulated
-        return local.model_copy(update=inherited | {"scans": scans, "simulated": simulated})
+        inherited = {
+            "method": own.method,
+            "parent": self.lineage,
+            "inputs": inputs,
+            "scans": own.scans or local.scans,
+            "simulated": own.simulated or local.simulated,
+            "adapted_to_real": not local.simulated,
+        }
+        return local.model_copy(update=inherited)
 
     def models(self) -> dict[str, "Borrowed | None"]:
         """Name this model and, if it is adapted, the untouched and the local one beside it."""

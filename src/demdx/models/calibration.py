@@ -1,5 +1,6 @@
 """Recalibration: a slope and offsets on the log scale, for the stages and for each cause."""
 
+from collections.abc import Sequence
 from typing import Self
 
 import numpy as np
@@ -49,11 +50,13 @@ class Calibration(BaseModel, frozen=True):
 
     task: Task
     scalings: dict[str, Scaling]  # For STAGES together, and for each cause given dementia.
+    added: list[str] = []  # Stages that the model lacks, and is given.
 
     @classmethod
-    def fit(cls, chances: pd.DataFrame, people: People) -> Self:
-        """`chances` are for `people`, who must not be those that the model was trained on."""
+    def fit(cls, chances: pd.DataFrame, people: People, added: Sequence[str] = ()) -> Self:
+        """`chances` are for `people`. On its own training people, a model seems too timid."""
         task, labels = people.task, people.labels
+        chances = _with_stages(chances, task, added)
         known = [stage for stage in task.stages if stage in chances]
         stages = labels[list(task.stages)]
         could = (stages == 1).where((stages == 1).any(axis=1), stages.isna(), axis=0).astype(bool)
@@ -62,15 +65,26 @@ class Calibration(BaseModel, frozen=True):
             truth = labels[cause].where(labels[task.stages[-1]] == 1)
             allowed[cause] = np.column_stack([truth == 1, truth == 0])
         scalings = {name: Scaling.fit(logs, allowed[name]) for name, logs in _logs(chances, task)}
-        return cls(task=task, scalings=scalings)
+        return cls(task=task, scalings=scalings, added=list(added))
 
     def apply(self, chances: pd.DataFrame) -> pd.DataFrame:
         """Columns that are not labels pass through."""
+        chances = _with_stages(chances, self.task, self.added)
         scaled = {name: self.scalings[name].apply(logs) for name, logs in _logs(chances, self.task)}
         known = [stage for stage in self.task.stages if stage in chances]
         stages = dict(zip(known, scaled.pop(STAGES).T, strict=False))
         causes = {name: both[:, 0] * stages[self.task.stages[-1]] for name, both in scaled.items()}
         return chances.assign(**stages, **causes)
+
+
+def _with_stages(chances: pd.DataFrame, task: Task, added: Sequence[str]) -> pd.DataFrame:
+    """A new stage has its share of what the others leave, and is likeliest where they are level."""
+    if not added:
+        return chances
+    known = chances.filter(task.stages).to_numpy(float)
+    left = (1 - known.sum(axis=1)).clip(min=0) / (len(task.stages) - known.shape[1])
+    between = np.sqrt(known.clip(min=LEAST).prod(axis=1)) if known.shape[1] > 1 else 0
+    return chances.assign(**dict.fromkeys(added, left + between))
 
 
 def _logs(chances: pd.DataFrame, task: Task) -> list[tuple[str, Floats]]:

@@ -96,7 +96,8 @@ class Manifest(BaseModel, frozen=True):
     made_by: str
     method: str  # Its key in `METHODS`.
     parent: str | None = None  # The model that this one was adapted from.
-    simulated: bool
+    simulated: bool  # Whether it or a parent was trained on simulated people.
+    adapted_to_real: bool = False  # Whether, even so, the people described here are real.
     task: Task
     labels: list[str]  # Those that the model covers.
     cohorts: list[str]  # Those that it was trained on.
@@ -110,6 +111,11 @@ class Manifest(BaseModel, frozen=True):
     conformal_limits: dict[str, float]
     populations: list[Population]
     inputs: list[Input]
+
+    @property
+    def who(self) -> str:
+        """The word for the training and held-out people."""
+        return "simulated people" if self.simulated and not self.adapted_to_real else "people"
 
     @property
     def variables(self) -> list[Variable]:

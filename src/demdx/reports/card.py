@@ -19,7 +19,7 @@ def model_card(manifest: Manifest) -> str:
     )
 
 
-def describe(population: Population, simulated: bool) -> str:
+def describe(population: Population, who: str) -> str:
     """Say who the people were on whom an accuracy was measured."""
     where = (
         "held out of training in" if population.name in INTERNAL_SETS else "in the external cohort"
@@ -29,6 +29,5 @@ def describe(population: Population, simulated: bool) -> str:
         f"{share:.0%} {SHORT.get(stage, stage)}" for stage, share in population.stages.items()
     ]
     return (
-        f"{population.people:,} {'simulated ' * simulated}people {where} "
-        f"{', '.join(population.cohorts)} ({', '.join(facts)})"
+        f"{population.people:,} {who} {where} {', '.join(population.cohorts)} ({', '.join(facts)})"
     )
