@@ -1,12 +1,14 @@
-"""A training step at the paper's size: the closed form against PyTorch's encoder layer."""
+"""Training at the paper's size, and a step of the closed form against PyTorch's encoder layer."""
 
 import copy
 import sys
+from functools import partial
 from pathlib import Path
 
 from measure import compare, cpu_seconds, use_one_core
 
 PEOPLE, STEPS = 128, 100
+STUDY, EPOCHS = 45_000, 6
 
 
 def main() -> None:
@@ -17,10 +19,8 @@ def main() -> None:
     import torch
     from dense_reference import DenseNetwork
 
-    from demdx.models.interface import People
-    from demdx.models.transformer.classifier import Classifier
-    from demdx.models.transformer.encoding import Encoding
-    from demdx.models.transformer.settings import TransformerSettings
+    from demdx.models.interface import FitOptions, People
+    from demdx.models.transformer.model import Transformer
     from demdx.models.transformer.training import Trainer
     from demdx.selection.inputs import InputSettings
     from demdx.tables.dictionary import definitions
@@ -30,22 +30,34 @@ def main() -> None:
     inputs = [d for d in definitions().values() if not paper.reason_against(d.variable)]
     table = pd.DataFrame(
         {
-            d.variable.name: random.choice(d.codes or np.arange(d.low, d.high + 1), PEOPLE)
+            d.variable.name: random.choice(d.codes or np.arange(d.low, d.high + 1), STUDY) * 1.0
             for d in inputs
         }
     )
-    people = People(DIAGNOSIS, [d.variable for d in inputs], table, pd.DataFrame(), [[]] * PEOPLE)
-    labels = torch.tensor(random.random((PEOPLE, 13)) < 0.3).float()
-    settings = TransformerSettings.model_validate({"preset": "paper"})
-    ours = Classifier(Encoding.learn(people), DIAGNOSIS, list(DIAGNOSIS.stages), settings)
-    dense = copy.deepcopy(ours)
+    answers = pd.DataFrame((random.random((STUDY, 13)) < 0.3) * 1.0, columns=DIAGNOSIS.labels)
+    people = People(DIAGNOSIS, [d.variable for d in inputs], table, answers, [[]] * STUDY)
+    train, validation = map(people.take, np.split(np.arange(STUDY * 4 // 5), [STUDY * 3 // 5]))
+    models = []
+
+    def fit(epochs: int) -> None:
+        options = FitOptions("benchmark", 0, "cpu", {"preset": "paper", "epochs": epochs})
+        models.append(Transformer.fit(train, validation, options))
+
+    fit(1)  # Loads what is imported late.
+    one, more = (cpu_seconds(partial(fit, n), repeats=1) for n in (1, 1 + EPOCHS))
+    minutes = (one + 255 * (more - one) / EPOCHS) / 60
+    print(f"{STUDY:,} people, 256 epochs, extrapolated from {EPOCHS}: {minutes:.1f} minutes")
+
+    ours, about = models[0].classifier, models[0].description
+    dense, settings = copy.deepcopy(ours), about.settings
     dense.network = DenseNetwork(ours.network)
-    batch = ours.encode(people)
+    batch = about.encoding.encode(people.take(np.arange(PEOPLE)))
+    labels = torch.tensor(answers[:PEOPLE].to_numpy("f"))
 
     difference = (ours.eval().network(batch) - dense.eval().network(batch)).abs().max().item()
     fast, slow = (Trainer(model.train(), labels, settings) for model in (ours, dense))
     seconds = cpu_seconds(lambda: [fast.step(batch, labels) for _ in range(STEPS)]) / STEPS
-    peer = cpu_seconds(lambda: slow.step(batch, labels))
+    peer = cpu_seconds(lambda: slow.step(batch, labels), repeats=1)
     step = f"Training step, batch {PEOPLE}, {len(inputs)} features"
     compare(step, seconds, "TransformerEncoderLayer", peer)
     print(f"Largest difference between the logits: {difference:.1e}")

@@ -15,6 +15,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 from studies import MAIN, choose, options, toy_people, train
 
+from demdx.errors import InputError
 from demdx.models.interface import People
 from demdx.models.transformer.model import Transformer
 from demdx.selection.plan import Plan
@@ -70,6 +71,8 @@ def test_no_value_of_one_person_is_kept():
     values = np.sort(learn.table["score"])
     telling = np.concatenate([values, (values[1:] + values[:-1]) / 2])
     assert abs(kept[:, None] - telling).min() > 2e-6
+    with pytest.raises(InputError, match="no input that 5 training people share"):
+        Transformer.fit(learn.showing(np.arange(4) == 2), learn, options())
 
 
 def test_a_refit_learns_from_the_validation_people_of_small_studies_only():

@@ -43,9 +43,11 @@ class Blend:
         np.add.at(sizes, term, linear.weights[shaped] ** 2)
         shapes = np.tile(np.array(PRESENCE, np.float32), (len(columns), 1))
         cover = Additive(columns, shapes, sizes, np.full_like(priors, 1e-9))
-        cover = cover.times(1 / np.quantile(cover.logits(values), UNUSUAL, axis=0))
+        usual = np.quantile(cover.logits(values), UNUSUAL, axis=0).astype(np.float32)
         ones = np.ones_like(priors)
-        return cls(priors, ones, trees, cover, ones, Additive.constant(0 * priors))
+        return cls(
+            priors, ones, trees, cover.times(ones / usual), ones, Additive.constant(0 * priors)
+        )
 
     def weighed(self, network: Floats, trees: Floats, offsets: Floats) -> Self:
         shift = Additive.constant(offsets)

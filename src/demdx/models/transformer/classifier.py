@@ -58,8 +58,8 @@ class Classifier(nn.Module):
     @torch.no_grad()
     def temper(self, factors: Tensor) -> None:
         """Scale what the network adds to each logit."""
-        self.network.heads.weight *= factors[:, None]
-        self.network.heads.bias *= factors
+        self.network.heads.weight.mul_(factors[:, None])
+        self.network.heads.bias.mul_(factors)
 
     def term_table(self) -> Tensor:
         return self.relevance * self.term_vectors

@@ -15,13 +15,14 @@ import torch
 from numpy.typing import NDArray
 
 from demdx.devices import choose_device
+from demdx.errors import InputError
 from demdx.models.interface import FitOptions, Orders, People
 from demdx.models.transformer.additive import Additive, fit_additive
 from demdx.models.transformer.blend import Blend, unweighed, weigh
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.columns import Columns
 from demdx.models.transformer.description import Description
-from demdx.models.transformer.encoding import Batch
+from demdx.models.transformer.encoding import FEWEST, Batch
 from demdx.models.transformer.prefixes import logits_along
 from demdx.models.transformer.questions import Floats, prior_logits
 from demdx.models.transformer.settings import TransformerSettings
@@ -98,6 +99,10 @@ class Transformer:
     ) -> tuple[Self, Iterator[Classifier]]:
         """Return a model with all but its network learnt, and the epochs that will train that."""
         about = Description.learn(train, settings)
+        if not (about.encoding.row_counts or about.encoding.scan_channels):
+            raise InputError(
+                f"{options.name} has no input that {FEWEST} training people share. Check `inputs`."
+            )
         batch, answers = about.encoding.encode(train), about.questions.answers(train)
         columns = Columns.learn(about.encoding, batch)
         values, priors = columns.read(batch), prior_logits(answers)

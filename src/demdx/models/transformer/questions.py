@@ -1,6 +1,7 @@
 """The yes-or-no questions that the logits answer, one for each label."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -58,7 +59,8 @@ class Questions:
         return chances[..., [self.task.labels.index(label) for label in self.covered]]
 
 
-def sigmoid(logits: NDArray[np.floating]) -> NDArray[np.float64]:
+def sigmoid(logits: NDArray[Any]) -> NDArray[Any]:
+    """Keep the precision of `logits`."""
     return np.asarray(1 / (1 + np.exp(-logits.clip(-80, 80))))
 
 

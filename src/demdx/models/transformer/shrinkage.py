@@ -62,7 +62,7 @@ def regress(terms: Floats, doubts: Doubles, truth: Floats, start: Floats) -> Reg
 
 
 def _newton_step(
-    design: Floats, curvature: Doubles, target: Doubles, variances: Doubles
+    design: Floats, curvature: Floats, target: Floats, variances: Doubles
 ) -> tuple[Doubles, Doubles, Doubles]:
     """Return the weights, and each term's score and precision given the others.
 

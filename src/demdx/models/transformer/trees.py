@@ -147,7 +147,7 @@ def _choose(branches: Branches, slopes: Floats, noise: Floats) -> tuple[list[int
 
 def _leaves(reached: Branches, slopes: Floats) -> Floats:
     """Take a Newton step in each leaf."""
-    sums = np.array([np.bincount(reached, own, LEAVES) for own in slopes])
+    sums = np.array([np.bincount(reached, own, LEAVES) for own in slopes], float)
     for place in PLACES:
         ways = sums.reshape(-1, 3, place)
         ways[:, MISSING] += BORROWED * (ways[:, 0] + ways[:, 1])
