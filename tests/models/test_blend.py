@@ -42,6 +42,14 @@ def test_a_question_is_asked_of_those_who_are_known_to_have_reached_it():
     np.testing.assert_array_equal(answers[:, 1:], expected)
 
 
+def test_answers_are_a_copy_of_the_labels():
+    people = replace(toy_people(1, 0), labels=pd.DataFrame(np.ones((1, 4)), columns=TASK.labels))
+    for labels in (people.labels, people.labels.astype("f")):
+        questions = Questions(TASK, list(TASK.labels), list(TASK.stages), False)
+        questions.answers(replace(people, labels=labels))[:] = 0
+        assert labels.all(axis=None)
+
+
 def test_strong_weights_are_those_of_plain_regression_and_idle_ones_vanish():
     random = np.random.default_rng(0)
     terms = random.normal(size=(1500, 300)).astype("f")  # More than take part in one step.

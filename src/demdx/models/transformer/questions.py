@@ -33,7 +33,7 @@ class Questions:
 
     def answers(self, people: People) -> Floats:
         """Return people x labels: 1, 0, or NaN where the question is unanswered or not asked."""
-        labels = people.labels[self.covered].reindex(columns=self.task.labels).to_numpy(np.float32)
+        labels = np.array(people.labels[self.covered].reindex(columns=self.task.labels), np.float32)
         if not self.coherent:
             return labels
         count, answers = len(self.task.stages), np.full_like(labels, np.nan)
