@@ -81,6 +81,8 @@ def test_the_papers_rule_is_a_setting(study_folder):
 
 
 def test_a_study_without_converters_is_told_why(study_folder):
+    with pytest.raises(InputError, match=r"is STABLE or CONVERTER.*diagnosis of MCI \(1\)"):
+        outcomes(clinic({"a": "NC 0, AD 500"}))
     cohort = clinic({"a": "MCI 0, MCI 900", "b": "MCI 0, DE 500", "c": "MCI 0, FTD 500"})
     with pytest.raises(InputError, match=r"is CONVERTER.*unknown cause \(1\).*assume_ad"):
         outcomes(cohort)

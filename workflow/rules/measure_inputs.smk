@@ -42,8 +42,12 @@ def anatomy_state(wildcards):
 
 
 def compared_analyses():
-    """Name those with measurements, whether of the study's scans or from its tables."""
-    folders = {name: str(AnalysisFiles.named(name).folder) for name in analyses}
+    """Name those with measurements, whether of the study's scans or from its tables.
+
+    Conversion has no controls to compare with.
+    """
+    named = [name for name, analysis in analyses.items() if analysis.task == "diagnosis"]
+    folders = {name: str(AnalysisFiles.named(name).folder) for name in named}
     return [
         name
         for name, folder in folders.items()

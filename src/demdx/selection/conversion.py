@@ -39,7 +39,7 @@ def follow_up(visits: pd.DataFrame, settings: ConversionSettings) -> pd.DataFram
     def ever(marks: "pd.Series[bool]") -> "pd.Series[bool]":
         return marks.groupby(person).transform("any")
 
-    dates = (visits["visit_date"] - pd.Timestamp(0)).dt.days[seen.index]
+    dates = (visits["visit_date"] - pd.Timestamp(0)).dt.days[seen.index].astype(float)
     days = (dates - first(dates, baseline)).fillna(visits["day"] - first(visits["day"], baseline))
     days = days[seen.index]
     changed, demented = first(days, since & ~mci), first(days, since & dementia)
@@ -70,7 +70,7 @@ def check_outcomes(outcome: "pd.Series[str]", reasons: "pd.Series[str]") -> None
     """`outcome` is that of the people to learn from, and `reasons` say why the others are out."""
     if absent := [name for name in CONVERSION.stages if not (outcome == name).any()]:
         counts = "; ".join(f"{why} ({n:,})" for why, n in reasons.value_counts().items())
-        remedy = "Change the limits under `conversion`, or drop the analysis"
+        remedy = "It needs visits with MCI and dated ones after them, as set under `conversion`"
         if (reasons == UNKNOWN_CAUSE).any():
             remedy = "If such dementia may count as AD, set `conversion.assume_ad: true`"
         raise InputError(

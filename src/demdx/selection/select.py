@@ -103,6 +103,8 @@ class Pool:
         followed = follow_up(self.visits, choice.conversion) if choice.conversion else None
         outcome = None if followed is None else followed["outcome"]
         chosen, reasons = choose_people(self.visits, choice.people, outcome)
+        if outcome is not None and choice.trains:
+            check_outcomes(outcome[chosen][~self.visits["_external"]], reasons)
         if chosen.empty:
             raise InputError(f"Nobody is left to analyse. Most often: {reasons.mode().iloc[0]}.")
         table = self.visits.loc[chosen].drop(columns=WORKING_COLUMNS).copy()
@@ -111,8 +113,6 @@ class Pool:
             table = relabel(table, followed["outcome"][chosen])
             too_late = pairs["days"] >= pairs["row"].map(followed["dementia_after"])
             pairs = pairs.assign(counts=pairs["counts"] & ~too_late)
-            if choice.trains:
-                check_outcomes(table["primary_diagnosis"][~self.visits["_external"]], reasons)
         if choice.trains:
             fold_of, folds = self._folds(main, followed is not None, folds, seed)
             table = table.merge(fold_of, how="left", on=PERSON)
