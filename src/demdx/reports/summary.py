@@ -124,7 +124,10 @@ def _where(set_name: str) -> str:
 def _borrowed_doubts(results: Results) -> Iterator[Point]:
     for model, parent in results.analysis.untouched.items():
         if parent.folder.manifest.simulated:
-            yield "Trained on simulated people", f"The model {parent.stem} has seen no patient."
+            yield (
+                "Trained on simulated people",
+                f"The model {parent.stem} learnt from invented people.",
+            )
         for cohort, rows in results.probed(model, "shift").by("cohort").items():
             lacking, moved = len(borrowed.missing(rows)), len(borrowed.shifted(rows))
             if lacking or moved:
