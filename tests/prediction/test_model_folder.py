@@ -57,6 +57,11 @@ def test_accuracy_by_confidence_is_that_of_the_held_out_people(lab):
         inside = (band.low <= chances.max(axis=1)) & (chances.max(axis=1) < band.high)
         right = (chances.argmax(axis=1) == truth.argmax(axis=1))[inside]
         assert (band.people, band.right) == (len(right), round(right.mean(), 2))
+    ill = scored[(chances.argmax(axis=1) == 2) & (scored["label_DE"] == 1)]
+    given = ill[["p_AD", "p_FTD"]].max(axis=1) / ill["p_DE"]
+    of_causes = [band for band in tested.bands if band.question == "cause"]
+    assert of_causes
+    assert all(band.people == given.between(band.low, band.high).sum() for band in of_causes)
     area = roc_auc_score(scored["label_DE"], scored["p_DE"])
     assert tested.auroc["DE"][0] == pytest.approx(area, abs=0.001)
 
@@ -119,6 +124,7 @@ def resealed(path, **changes):
         (lambda path: (path / "SHA256SUMS").write_text(""), "does not list manifest.json"),
         (lambda path: resealed(path, method="os:system"), "newer version.*'os:system'"),
         (resealed, "cannot be loaded.*It is damaged, or needs"),
+        (lambda path: (path / "calibration.json").touch(), "not saved with calibration.json"),
         (shutil.rmtree, "is not a model folder"),
     ],
 )

@@ -1,6 +1,7 @@
 import csv
 import html
 import re
+import shutil
 import subprocess
 import sys
 from dataclasses import replace
@@ -16,7 +17,7 @@ import demdx
 from demdx.errors import InputError
 from demdx.explain.shapley import explain
 from demdx.models.chances import likeliest
-from demdx.models.folder import ModelFolder
+from demdx.models.folder import ModelFolder, seal
 from demdx.models.manifest import ScanRecipe
 from demdx.prediction.reading import PLAIN, read_batch
 from demdx.prediction.scans import scan_tools
@@ -53,6 +54,7 @@ def test_a_person_gets_the_study_s_probabilities_by_every_route(lab, tmp_path, m
         scored = demdx.predict(folder, tmp_path / f"{name}.csv", format=lab.mapping)
         assert len(scored) == len(table)
         agree(scored, study)
+    agree(demdx.predict(folder, lab.far.set_index("patient"), format=lab.mapping), study)
     tested = lab.people.query("split == 'test'")[::-1]
     tested.to_csv(tmp_path / "plain.csv", sep=";", decimal=",", index=False)
     for table in (tested, tested[3:4], tmp_path / "plain.csv"):
@@ -111,6 +113,24 @@ def test_the_page_says_what_is_known_and_no_more(lab, tmp_path):
 
 def test_a_real_model_s_page_does_not_call_it_simulated(lab, tmp_path):
     assert "imulated" not in words(pages(lab, tmp_path, ILL, models=lab.folder / "catboost")[0])
+
+
+def test_a_cause_that_everyone_in_training_had_is_not_claimed(lab, tmp_path):
+    copy = shutil.copytree(lab.model, tmp_path / "model")
+    seal(copy, ModelFolder.open(copy).manifest.model_copy(update={"prevalence": {"AD": 1}}))
+    page = words(pages(lab, tmp_path, ILL, models=copy)[0])
+    assert "The cause is only assumed to be Alzheimer" in page
+    assert "likeliest cause" not in page
+
+
+def test_a_column_that_is_absent_or_in_another_unit_is_named(lab, caplog):
+    table = lab.far.drop(columns="bills").assign(abeta42=lab.far["abeta42"] / 1000)
+    assert len(demdx.predict(lab.model, table, format=lab.mapping)) == len(table)
+    absent, unit = caplog.messages[1:]
+    assert absent.startswith("The table has no column bills")
+    assert unit.startswith("Most values of abeta42 are outside the training range")
+    with pytest.raises(InputError, match="Did you mean bills"):
+        demdx.predict(lab.model, lab.far.rename(columns={"bills": "bils"}), format=lab.mapping)
 
 
 def test_pages_are_written_for_those_asked_for(lab, tmp_path):

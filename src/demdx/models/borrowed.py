@@ -21,7 +21,7 @@ ENDINGS = {"none": "untouched", "recalibrate": "recalibrated", "finetune": "fine
 DONE = {
     "none": "was applied as it came, with its own thresholds",
     "recalibrate": "was recalibrated on the training people, by a slope and offsets",
-    "finetune": "was trained further on the training people",
+    "finetune": "was fine-tuned on the training people, by rescaling its logits and adding to them",
 }
 
 WORD = re.compile(r"\w+")

@@ -34,13 +34,17 @@ def likeliest(chances: pd.DataFrame, task: Task) -> pd.DataFrame:
     return pd.DataFrame({"stage": stage, "cause": _highest(causes).where(stage == task.stages[-1])})
 
 
+def fewest_inputs(manifest: Manifest) -> int:
+    return min(FEWEST_INPUTS, math.ceil(sum(one.used for one in manifest.inputs) / 2))
+
+
 def has_enough(people: People, manifest: Manifest) -> NDArray[np.bool_]:
     """Mark those with a scan, or with a few inputs of which one says much about the stage."""
     present = people.present()
     used = np.array([one.used for one in manifest.inputs], bool)
     strength = np.array([one.strength for one in manifest.inputs])[used]
     known, telling = present[:, :-1][:, used], strength >= WEAKEST * strength.max(initial=0)
-    several = known.sum(axis=1) >= min(FEWEST_INPUTS, math.ceil(used.sum() / 2))
+    several = known.sum(axis=1) >= fewest_inputs(manifest)
     return np.asarray(present[:, -1] | (several & known[:, telling].any(axis=1)))
 
 

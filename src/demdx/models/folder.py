@@ -103,6 +103,11 @@ def _check_files(path: Path) -> None:
             raise _damaged(path, f"{name} is missing")
         if file_sha256(path / name) != digest:
             raise _damaged(path, f"{name} is not as it was saved")
+    # Copying one model over another leaves the files that only the first had, to be loaded too.
+    kinds = {Path(name).suffix for name in digests} - {""}
+    for name in sorted(present - digests.keys()):
+        if Path(name).suffix in kinds and not Path(name).name.startswith("."):
+            raise InputError(f"The model in {path} was not saved with {name}. Move that file out.")
 
 
 def _damaged(path: Path, problem: str) -> InputError:

@@ -52,9 +52,9 @@ def predict(
     models
         A model folder, or several.
     table
-        A DataFrame whose columns have the inputs' names, or a file or download in `format`.
+        A DataFrame, a file or a download, in `format`.
     format
-        `inputs` for those names, or else a cohort's format or a mapping file.
+        `inputs` if the columns have the inputs' names, or else a cohort's format or a mapping file.
     cohort
         For an assay that was kept apart by cohort: the one whose scale the table's is on.
     scans, scan_ids, scan_sequence, scan_axes
@@ -207,3 +207,5 @@ def _write_pages(batch: Batch, rows: list[int], folders: dict[str, ModelFolder],
     )
     (out / "index.html").write_text(index, "utf-8")
     log.info("%d case pages are listed in %s", len(pages), out / "index.html")
+    if len(pages) < len(batch.table):
+        log.info("For others, give --pages or --page-for, or use `demdx serve`.")

@@ -1,6 +1,7 @@
 """New people's tables, read by the functions that read the training cohorts."""
 
 import difflib
+import tempfile
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -10,6 +11,7 @@ from demdx.errors import InputError
 from demdx.models.folder import CARD, ModelFolder
 from demdx.models.manifest import Input
 from demdx.prediction.batch import KEYS, Batch, Problem
+from demdx.sheets.files import is_download
 from demdx.sheets.frames import sheet_of_frame
 from demdx.sheets.header import find_header
 from demdx.sheets.names import fold
@@ -24,6 +26,8 @@ from demdx.validation import suggest
 
 PLAIN = "inputs"  # The format of a table whose columns have the inputs' own names.
 ALIKE = 0.8
+# A column is doubted if, among its first values, there are a few and this share is out of range.
+SAMPLED, FEWEST, MOSTLY = 1000, 5, 0.75
 
 
 def read_batch(
@@ -43,14 +47,17 @@ def read_batch(
     elif isinstance(table, Path):
         visits, left_out, unread, misspelt = _read_mapped(table, format, inputs)
     else:
-        raise InputError(f"A DataFrame must have the inputs' own names. For {format}, give a file.")
+        with tempfile.TemporaryDirectory() as folder:  # Mappings read files.
+            table.to_csv(path := Path(folder, "table.csv"), index=bool(table.index.name))
+            return read_batch(path, format, inputs, cohort)
     visits = visits.rename(columns=own)
     _check_kinds(visits, inputs, format)
     absent = [one for one in inputs if one.used and one.name not in visits]
     names = {name: one.name for one in absent for name in (one.title, one.variable.base_name)}
     known = {*KEYS, *definitions(), *(one.name for one in inputs)}
     misspelt += _misspelt([name for name in (*unread, *visits) if name not in known], names)
-    return Batch(visits, [*misspelt, *_left_out(left_out), *_nameless(visits["participant_id"])])
+    of_rows = [*_left_out(left_out), *_nameless(visits["participant_id"])]
+    return Batch(visits, [*misspelt, *_out_of_range(visits, inputs), *of_rows])
 
 
 def check_has_inputs(batch: Batch, folder: ModelFolder, model: str, source: object) -> None:
@@ -98,16 +105,23 @@ def _read_parquet(path: Path) -> pd.DataFrame:
 def _read_mapped(
     table: Path, format: str, inputs: list[Input]
 ) -> tuple[pd.DataFrame, pd.DataFrame, list[str], list[Problem]]:
-    """Do as `_read_plain`, and also name the likely misspellings of the mapping's own columns."""
+    """Do as `_read_plain`, and also name the mapping's columns that are absent or misspelt."""
     mapping = load_mapping(format)
-    found = harmonize(without_labels(mapping), table, crosswalk=False)
+    # New people may lack a test, unless the columns are what tell files or layouts apart.
+    relaxed = not (mapping.partial or mapping.otherwise or is_download(table))
+    lenient = without_labels(mapping).model_copy(update={"partial": mapping.partial or relaxed})
+    found = harmonize(lenient, table, crosswalk=False)
     kept = [v.name for v in found.variables if v.name not in found.label_sources]
-    absent = {one.variable.base_name for one in inputs if one.used}.difference(kept)
-    sources = (pair for one in mapping.tables for pair in one.named_sources().items())
+    absent = {one.variable.base_name for one in inputs if one.used}.difference(found.visits)
+    sources = (pair for one in lenient.tables for pair in one.named_sources().items())
     awaited = {s.column: s.column for name, some in sources if name in absent for s in some}
     named = {fold(column) for one in mapping.tables for column in one.columns()}
     unread = [name for file in found.files for name in file.unread if fold(name) not in named]
     visits, misspelt = found.visits[[*KEYS, *kept]], list(_misspelt(unread, awaited))
+    if relaxed and misspelt:
+        raise InputError(f"{table}: {misspelt[0].text} Rename it, or remove it.")
+    if relaxed and (lacking := ", ".join(filter(None, awaited))):
+        misspelt.append(Problem(f"The table has no column {lacking}, so nobody has a value."))
     return visits, found.exclusions, unread if mapping.uds_names else [], misspelt
 
 
@@ -133,6 +147,17 @@ def _misspelt(unused: Iterable[str], awaited: dict[str, str]) -> Iterator[Proble
             if name.startswith(f"{column}@"):
                 remedy = f"It was kept apart by cohort, as in {name}. Give its scale as `cohort`."
             yield Problem(f"The column {column} was not used. {remedy}", column=column)
+
+
+def _out_of_range(visits: pd.DataFrame, inputs: list[Input]) -> Iterator[Problem]:
+    """A case page names one person's odd value. A whole column may be in another unit."""
+    first = visits[:SAMPLED]
+    for one in (one for one in inputs if one.used and one.name in first):
+        if one.overall and one.overall.range:
+            (low, high), values = one.overall.range, first[one.name].dropna().to_numpy(float)
+            if len(values) >= FEWEST and ((values < low) | (values > high)).mean() > MOSTLY:
+                text = f"Most values of {one.name} are outside the training range"
+                yield Problem(f"{text}, {low:g} to {high:g}. Check its unit.", column=one.name)
 
 
 def _left_out(exclusions: pd.DataFrame) -> Iterator[Problem]:

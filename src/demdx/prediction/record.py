@@ -53,13 +53,14 @@ def describe_population(
 
 
 def _bands(scored: pd.DataFrame, task: Task, minimum: int) -> Iterator[Band]:
-    """A cause is asked of those for whom dementia was likeliest, as the case page does."""
+    """A cause is named if dementia is likeliest, and is given dementia, so is judged given it."""
     labels = [label for label in task.labels if scored[f"p_{label}"].notna().any()]
     chances, truth = (
         scored[[start + label for label in labels]].to_numpy(float) for start in ("p_", "label_")
     )
     named = likeliest(pd.DataFrame(chances, columns=labels), task)
     chances = given_last_stage(chances, labels, task)
+    named["cause"] = named["cause"].where(scored[f"label_{task.stages[-1]}"].to_numpy() == 1)
     for question in ("stage", "cause"):
         said = named[[question]].to_numpy(object) == np.array(labels, object)
         band, right = np.digitize(chances[said], BAND_EDGES[1:-1]), truth[said]

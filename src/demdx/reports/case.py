@@ -64,6 +64,11 @@ class Case:
         """The likeliest cause, if dementia is the likeliest stage."""
         return self._verdict.get("cause")
 
+    @property
+    def cause_is_assumed(self) -> bool:
+        """Whether about all its training people with dementia had it, as in a study of AD."""
+        return self.manifest.prevalence.get(str(self.cause), 0) >= 1
+
     @cached_property
     def labels(self) -> list[str]:
         """Those that the answer is about: the stages, and the causes if dementia is likeliest."""

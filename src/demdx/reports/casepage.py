@@ -8,6 +8,7 @@ from typing import Any
 from markupsafe import Markup
 
 from demdx.errors import InputError
+from demdx.models.chances import fewest_inputs
 from demdx.models.manifest import COVERAGE, Band, Population
 from demdx.reports import findings, percentiles
 from demdx.reports.card import describe
@@ -26,6 +27,7 @@ def case_page(subject: Subject, template: str = "case/page.html", **more: Any) -
         names=LABEL_NAMES,
         coverage=COVERAGE,
         findings=findings,
+        fewest_inputs=fewest_inputs,
         percent=percent,
         likelihood=likelihood,
         describe=describe,
