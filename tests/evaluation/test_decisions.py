@@ -58,7 +58,8 @@ def test_usefulness_by_hand():
     # From the top: 12 right, 1 wrong, 7 right, and then 20 negatives with one positive second.
     truth = [1] * 12 + [0] + [1] * 7 + [0, 0, 1] + [0] * 17
     people = pd.DataFrame({"label_CONVERTER": truth, "p_CONVERTER": np.linspace(0.975, 0, 40)})
-    into, out = useful_rows(people, ESTIMATOR)
+    stable = (1 - people).set_axis(["label_STABLE", "p_STABLE"], axis=1)
+    into, out = useful_rows(people.join(stable), ESTIMATOR)  # Only conversion is tested.
     assert [into[k] for k in ("people", "value", "share", "cut_point")] == pytest.approx(
         [21, 19 / 21, 21 / 40, 0.4625]
     )

@@ -10,12 +10,15 @@ from demdx.evaluation.bootstrap import wilson
 from demdx.evaluation.estimates import Estimator, Row
 from demdx.evaluation.questions import Question, ask
 from demdx.evaluation.subgroups import QUALITIES, scan_quality
+from demdx.tables.task import CONVERSION
 
 SHARE = ["people", "value", "low", "high"]
 USEFUL_COLUMNS = ["label", "metric", *SHARE, "cut_point", "share", "useful", "unaided"]
 PREDICTIVE_COLUMNS = ["label", "metric", "group", *SHARE]
 # The predictive value to exceed, and the share of people who must be called so surely.
 NEEDED = {"ppv": (0.9, 0.15), "npv": (0.95, 0.25)}
+# Ruling it in is ruling conversion out, which must not pass by the lower of the two limits.
+MIRROR = CONVERSION.stages[0]
 CONFIDENCES = {"Under 70% sure": 0.7, "70 to 90% sure": 0.9, "Over 90% sure": np.inf}
 
 
@@ -56,7 +59,7 @@ def predictive_rows(people: pd.DataFrame, estimator: Estimator) -> Iterator[Row]
 
 def _questions(people: pd.DataFrame, estimator: Estimator) -> list[Question]:
     asked = (question for family in estimator.families for question in ask(people, family))
-    return [question for question in asked if not question.obstacle(estimator.minimum)]
+    return [one for one in asked if one.label != MIRROR and not one.obstacle(estimator.minimum)]
 
 
 def _keys(question: Question, metric: str) -> Row:

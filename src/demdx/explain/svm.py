@@ -47,13 +47,17 @@ def probe(fitted: Fitted, estimator: Estimator, out: Path) -> None:
 
 
 def _maps(model: Svm) -> list[Row]:
-    """Name the regions in which less grey matter speaks most for each side of each pair."""
+    """Name the regions in which less grey matter speaks most for each side of each pair.
+
+    Noise would put the largest regions first by their sums, and the smallest by their means.
+    """
     about, rows = model.description, list[Row]()
     labels = {region.number: region.label for region in REGIONS.values()}
     for (pair, sides), weights, cost in zip(
         about.pairs.items(), model.weights, about.costs, strict=True
     ):
-        sums = pd.Series(weights).groupby(model.grid.regions).sum().rename(labels)
+        regions = pd.Series(weights).groupby(model.grid.regions)
+        sums = (regions.sum() / regions.size() ** 0.5).rename(labels)
         ends = sums[sums > 0].nlargest(NAMED_REGIONS), sums[sums < 0].nsmallest(NAMED_REGIONS)
         keys = {"pair": pair, "label": _title(pair), "cost": cost}
         rows += (

@@ -1,10 +1,11 @@
 """Tables and charts of how far a model's answer can be acted on, and of naming one diagnosis."""
 
+import math
 from collections.abc import Iterator
 
 from demdx.evaluation.differential import METRICS
 from demdx.evaluation.questions import Family
-from demdx.evaluation.usefulness import NEEDED
+from demdx.evaluation.usefulness import MIRROR, NEEDED
 from demdx.reports.charts import Chart, Series
 from demdx.reports.performance import metric_name
 from demdx.reports.results import (
@@ -56,7 +57,7 @@ def predictive_values(results: Results, set_name: str, family: Family, model: st
 def predictive_charts(results: Results, set_name: str, family: Family) -> Iterator[Chart]:
     points = results.table("curves").where(set=set_name).by("label")
     about = f"{results.set_title(set_name)}, {among(family)}"
-    for label in (label for label in family.labels if label in points):
+    for label in (label for label in family.labels if label in points and label != MIRROR):
         for metric, (needed, _) in NEEDED.items():
             lines = points[label].where(curve=metric + family.suffix).by("model")
             series = [
@@ -93,7 +94,13 @@ def _ruling(row: Record) -> list[str]:
     if row.share is None:
         return ["nobody", "", "", "no"]
     verdict = "yes" + "\nby prevalence alone" * row.unaided if row.useful else "no"
-    return [f"{row.share:.0%}", f"{row.cut_point:.2f}", _rate(row), verdict]
+    return [f"{row.share:.0%}", _cut_point(row.cut_point), _rate(row), verdict]
+
+
+def _cut_point(chance: float) -> str:
+    """Give two figures of its distance from 0 or 1, which a confident model brings it close to."""
+    distance = max(min(chance, 1 - chance), 1e-5)
+    return f"{chance:.{1 - math.floor(math.log10(distance))}f}"
 
 
 def _rate(row: Record) -> str:
