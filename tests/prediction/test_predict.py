@@ -246,12 +246,13 @@ def test_a_stage_that_the_model_lacks_can_be_likeliest():
     assert named.to_numpy().tolist() == [["other", "none"], ["DE", "AD"], ["none", "none"]]
 
 
-def test_a_model_that_sometimes_gives_no_answer_is_explained_from_even_odds():
+def test_a_model_that_sometimes_gives_no_answer_is_explained_from_the_prevalence():
     def predict(people):
         dementia = people.table["marker"].to_numpy() * 0 + 0.8
         return pd.DataFrame({"DE": dementia, "AD": dementia / 2, "score_x": 7.0})
 
-    found = explain(SimpleNamespace(predict=predict), toy_people(1, 0), 6, 0, conditional=True)
+    model, shares = SimpleNamespace(predict=predict), {"DE": 0.6, "AD": 0.7}
+    found = explain(model, toy_people(1, 0), 6, 0, conditional=True, prevalence=shares)
     assert found.labels == ["DE", "AD"]
-    expected = [[0, 0], [0.8 - 1 / 3, 0.5 - 1 / 10], [0, 0], [0, 0]]
+    expected = [[0, 0], [0.8 - 0.6, 0.5 - 0.7], [0, 0], [0, 0]]
     np.testing.assert_allclose(found.values[0], expected, atol=1e-6)

@@ -7,7 +7,7 @@ prediction from no inputs, so the values do too, however few orders are drawn.
 import itertools
 import math
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -35,21 +35,22 @@ def explain(
     *,
     conditional: bool = False,
     steady: bool = False,
+    prevalence: Mapping[str, float] | None = None,
 ) -> Explanation:
     """A person's values depend on their own inputs and `seed`, not on who else is explained.
 
     With `conditional`, a cause's probability is that given dementia. Where the model gives no
-    answer, as one that needs a scan does without it, the odds are taken to be even. With `steady`,
+    answer, as one that needs a scan does without it, `prevalence` stands in, or 0. With `steady`,
     the orders do not depend on the values, so that changing one brings no new sampling error.
     """
     nothing = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
     blank, task = _chances(model, nothing), people.task
     labels = list(blank.columns)
-    even = np.array([1 / (len(task.causes) if name in task.causes else 1) for name in labels])
+    prior = [(prevalence or {}).get(name, 0) for name in labels]
 
     def worth(chances: NDArray[np.float64]) -> NDArray[np.float64]:
-        chances = np.where(np.isnan(chances), even / len(task.stages), chances)
-        return given_last_stage(chances, labels, task) if conditional else chances
+        chances = given_last_stage(chances, labels, task) if conditional else chances
+        return np.where(np.isnan(chances), prior, chances)
 
     orders = [
         draw_orders(

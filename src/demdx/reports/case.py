@@ -99,7 +99,8 @@ class Case:
         steps = FAST_STEPS if isinstance(model, Incremental) else STEPS
         pairs = steps // (len(self.values) + 2) // 2  # An order, and its reverse.
         orders = min(max(2 * pairs, FEWEST_ORDERS), MOST_ORDERS)
-        return explain(model, person, orders, 0, conditional=True, steady=True)
+        shares = self.manifest.prevalence
+        return explain(model, person, orders, 0, conditional=True, steady=True, prevalence=shares)
 
     @cached_property
     def _verdict(self) -> dict[Any, Any]:

@@ -82,6 +82,11 @@ class Results:
         return self.analysis.models
 
     @property
+    def embeds(self) -> bool:
+        stages = {method.scans for method in self.analysis.methods.values()}
+        return bool(self.plan.scans) and "embed" in stages
+
+    @property
     def stage_title(self) -> str:
         return "Stage" if self.plan.task.causes else "Conversion"
 

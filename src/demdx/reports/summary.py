@@ -143,7 +143,7 @@ def _design_doubts(results: Results, scans_used: bool) -> Iterator[Point]:
             "Overlap between cohorts was not ruled out",
             "Someone who is in two of them may have been both trained and tested on.",
         )
-    if scans_used and results.plan.scans and results.study.mri.weights == "untrained":
+    if scans_used and results.embeds and results.study.mri.weights == "untrained":
         yield "Untrained image encoder", "Its weights are random, so this is not what MRI can add."
     if cautions := [variable.name for variable in results.plan.variables if variable.caution]:
         yield (
