@@ -7,6 +7,8 @@ import pytest
 from studies import MAIN, choose, examine, train, write_clinic
 
 from demdx.errors import InputError
+from demdx.prediction.packing import pack_model
+from demdx.prediction.predict import predict
 from demdx.reports.report import write_report
 from demdx.selection.plan import Plan
 
@@ -118,7 +120,7 @@ def test_conversion_is_learnt_and_reported_and_folds_outlast_a_change_of_rule(st
         {f"p{n}": courses[n % 4] for n in range(160)},
         lambda course: random.binomial(30, 0.75 if "AD" in course else 0.9),
     )
-    config = {"cohorts": {"clinic": cohort}, "task": "conversion", "models": ["logistic"]}
+    config = {"cohorts": {"clinic": cohort}, "task": "conversion", "models": ["catboost"]}
     choose(config | {"conversion": {"stable_days": 360}})
     wider = pd.read_parquet(MAIN.participants).set_index("participant_id")["fold"]
     study = choose(config)
@@ -133,3 +135,8 @@ def test_conversion_is_learnt_and_reported_and_folds_outlast_a_change_of_rule(st
     page = write_report(study, scans_used=False)[0].read_text()
     assert "Conversion from MCI to dementia" in page
     assert "Cause, among people with dementia" not in page
+    pack_model(MAIN.folder, "catboost", 0, 11)
+    found = predict(MAIN.model("catboost"), pd.DataFrame({"NACCMMSE": [20, 29]}), out="out")
+    assert found["stage"].tolist() == ["CONVERTER", "STABLE"]
+    for page in (*Path("out/cases").glob("row-*"), MAIN.model("catboost") / "card.html"):
+        assert "within 720 days" in page.read_text()

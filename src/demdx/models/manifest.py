@@ -99,6 +99,7 @@ class Manifest(BaseModel, frozen=True):
     simulated: bool  # Whether it or a parent was trained on simulated people.
     adapted_to_real: bool = False  # Whether, even so, the people described here are real.
     task: Task
+    within_days: int | None = None  # In which a converter converts.
     labels: list[str]  # Those that the model covers.
     cohorts: list[str]  # Those that it was trained on.
     people: int

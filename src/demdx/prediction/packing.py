@@ -54,6 +54,7 @@ def pack_model(
         method=model,
         simulated=simulated,
         task=task,
+        within_days=folds.plan.within_days,
         labels=[label for label in task.labels if validated[f"p_{label}"].notna().any()],
         cohorts=sorted(table["cohort"].unique()),
         people=rounded_count(len(people), minimum),

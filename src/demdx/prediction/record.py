@@ -11,7 +11,7 @@ from demdx.evaluation.estimates import Estimator
 from demdx.evaluation.questions import GIVEN_DEMENTIA
 from demdx.models.chances import given_last_stage, likeliest
 from demdx.models.manifest import COVERAGE, Band, Population
-from demdx.prediction.describing import rounded_share
+from demdx.prediction.describing import rounded_count, rounded_share
 from demdx.tables.task import Task
 
 BAND_EDGES = (0, 0.5, 0.7, 0.9, 0.97, 1)
@@ -37,12 +37,13 @@ def describe_population(
         for label in task.labels
     }
     counts = {stage: int((scored[f"label_{stage}"] == 1).sum()) for stage in task.stages}
+    whole = max(len(scored), sum(rounded_count(n, minimum) for n in counts.values()))
     return Population(
         name=name,
         cohorts=sorted(scored["cohort"].unique()),
         people=len(scored),
         median_age=round(ages.median()) if len(ages) >= minimum else None,
-        stages={stage: rounded_share(n, len(scored), minimum) for stage, n in counts.items() if n},
+        stages={stage: rounded_share(n, whole, minimum) for stage, n in counts.items() if n},
         auroc={
             label: (round(row["value"], 3), round(row["low"], 3), round(row["high"], 3))
             for label, row in areas.items()

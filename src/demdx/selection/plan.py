@@ -20,6 +20,7 @@ class Plan(BaseModel, frozen=True):
     measured: dict[str, int] = {}  # As `scans`, for those whose measurements are among the inputs.
     spare: list[Variable] = []  # No inputs, but only by default: see `Method.also_reads`.
     task: Task = DIAGNOSIS
+    within_days: int | None = None  # In which a converter converts.
     overlap_ruled_out: bool = True  # Whether it is known that nobody is in two cohorts.
 
     @classmethod

@@ -131,6 +131,7 @@ class Pool:
         allowed = [v for v in self.variables if not every.reason_against(v)]
         plan = Plan(
             task=CONVERSION if choice.conversion else DIAGNOSIS,
+            within_days=choice.conversion.within_days if choice.conversion else None,
             folds=folds,
             variables=list({one.name: one for one in variables + measured}.values()),
             scans={} if inputs.reason_against(MRI) else scans,
