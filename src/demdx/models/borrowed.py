@@ -100,12 +100,12 @@ class Borrowed(Strict):
 
     def handed_down(self, local: Manifest) -> Manifest:
         """Complete an adapted model's manifest, which describes the local people, from this one."""
-        own, grows = self.folder.manifest, self.adapt == "finetune"
+        own = self.folder.manifest
         theirs = {one.name: one for one in own.inputs if one.used}
         inputs = [
             theirs[one.name]
             if one.name in theirs and not one.overall
-            else one.model_copy(update={"used": one.name in theirs or (one.used and grows)})
+            else one.model_copy(update={"used": one.name in theirs})
             for one in local.inputs
         ]
         inherited = {
