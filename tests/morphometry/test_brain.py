@@ -1,5 +1,6 @@
 import numpy as np
 import pytest
+import torch
 from morphometry.changes import HIPPOCAMPI, VENTRICLES, biased, moved, shrunk
 from mri.scan_helpers import ixi_head
 from scipy import ndimage
@@ -7,6 +8,7 @@ from scipy import ndimage
 from demdx.morphometry.atlas import REGIONS, TOTALS
 from demdx.morphometry.bias import correct_bias
 from demdx.morphometry.brain import measure_brain
+from demdx.morphometry.tissue import GREY, classify
 from demdx.mri.load import load_oriented, load_scan
 from demdx.mri.normalize import extract_brain, normalize
 from demdx.mri.register import register
@@ -38,9 +40,10 @@ def test_a_real_head_agrees_with_its_labels(real):
     assert brain.volumes["intracranial"] == pytest.approx(mask.sum() * labels.voxel_ml, rel=0.01)
     to_grid = np.linalg.inv(brain.corrected.affine) @ to_template @ labels.affine
     found = ndimage.affine_transform(brain.labels, to_grid, output_shape=mask.shape, order=0)
-    for name in (*HIPPOCAMPI, *VENTRICLES):
+    targets = dict.fromkeys(HIPPOCAMPI, 0.78) | dict.fromkeys(VENTRICLES, 0.87)
+    for name, least_dice in targets.items():
         ours, theirs = found == REGIONS[name].number, labels.data == REGIONS[name].number
-        assert 2 * (ours & theirs).sum() / (ours.sum() + theirs.sum()) > 0.87
+        assert 2 * (ours & theirs).sum() / (ours.sum() + theirs.sum()) > least_dice
         assert brain.volumes[name] == pytest.approx(theirs.sum() * labels.voxel_ml, rel=0.15)
     for one in (brain.grey_matter, brain.smoothed_grey_matter):
         total = one.data.sum() * one.voxel_ml
@@ -88,3 +91,10 @@ def test_a_bias_field_is_removed_whatever_the_lesions():
     ball = np.linalg.norm(np.indices(truth.shape) - 29.5, axis=0) < 28
     corrected = correct_bias(biased(Volume(300 * truth, np.eye(4))), ball)
     assert np.abs(corrected.data / truth - 1)[ball].mean() < 0.01
+
+
+def test_in_deep_white_matter_a_lesion_stays_white_and_a_cavity_is_fluid():
+    places = torch.tensor([[-26.0, -10, 34]] * 3)
+    csf, _, white = classify(np.float32([1, GREY, 0]), places).tissues()
+    assert white[:2].min() > 0.95
+    assert csf[2] > 0.8

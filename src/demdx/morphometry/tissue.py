@@ -120,7 +120,7 @@ def _priors() -> Tensor:
     priors, loose = (blur(masks, mm / float(atlas.spacing[0])) for mm in (SURE_MM, LOOSE_MM))
     priors[[SULCI, CORTEX, WHITE]] += 0.1 * loose[CORTEX]
     priors[VENTRICLES] += 0.1 * (loose[VENTRICLES] + loose[NUCLEUS])  # They grow as nuclei shrink.
-    priors[SULCI] += 1e-4  # A cavity may lie anywhere.
+    priors[SULCI] += 0.02 * (loose[WHITE] + loose[MIXED])  # Infarcts leave cavities.
     return priors
 
 
