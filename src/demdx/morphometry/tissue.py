@@ -74,9 +74,9 @@ def standardize(values: Voxels, labels: Labels, grey_class: int) -> Voxels:
     in_fluid, in_grey = (values[np.isin(labels, CLASSES[i][1])] for i in (VENTRICLES, grey_class))
     if not (in_fluid.size and in_grey.size):
         raise UnusableScanError("The brain's mask leaves out its ventricles or grey matter.")
-    fluid, grey = _fluid_level(values, in_fluid), np.quantile(in_grey, 0.75)
+    fluid, grey = _fluid_level(values, in_fluid), float(np.quantile(in_grey, 0.75))
     for _ in range(3):  # However much fluid has taken its place, grey matter must not darken.
-        grey = np.median(in_grey[in_grey >= min(grey, (fluid + grey) / 2)])
+        grey = float(np.median(in_grey[in_grey >= min(grey, (fluid + grey) / 2)]))
     if not fluid < grey < 1:
         raise UnusableScanError(
             "Fluid, grey and white matter do not grow brighter in that order, as they do on a T1."
