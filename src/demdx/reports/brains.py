@@ -12,7 +12,7 @@ from PIL import Image
 from scipy import ndimage
 
 from demdx.mri.template import template_path
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 
 Source = Path | nib.Nifti1Image
 HEIGHTS_MM = (-30, -18, -4, 10, 26, 44)
@@ -32,13 +32,12 @@ def brain_map(source: Source, limit: float, caption: str, outlined: Path | None 
         picture[inside & ~ndimage.binary_erosion(inside)] = 0
     file = io.BytesIO()
     Image.fromarray(picture.round().astype(np.uint8)).save(file, format="PNG")
-    return Markup(
-        PAGES.get_template("brain_map.html").render(
-            picture=base64.b64encode(file.getvalue()).decode(),
-            caption=caption,
-            limit=limit,
-            heights=HEIGHTS_MM,
-        )
+    return render(
+        "brain_map.html",
+        picture=base64.b64encode(file.getvalue()).decode(),
+        caption=caption,
+        limit=limit,
+        heights=HEIGHTS_MM,
     )
 
 

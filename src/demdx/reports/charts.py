@@ -12,7 +12,7 @@ import numpy as np
 from markupsafe import Markup
 from numpy.typing import ArrayLike
 
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart. Dashes and shapes differ too.
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000")
@@ -68,7 +68,7 @@ class Gallery:
         path = self.folder / f"{self.prefix}-{len(self.written) + 1:03d}-{words}.svg"
         path.write_text(drawing, encoding="utf-8")
         self.written.append(path)
-        return Markup(drawing), f"{self.folder.name}/{path.name}"
+        return drawing, f"{self.folder.name}/{path.name}"
 
 
 def forest(
@@ -89,7 +89,7 @@ def forest(
     return Chart(title, subtitle, x_label, "", series, limits, rows=rows)
 
 
-def draw(chart: Chart, simulated: bool) -> str:
+def draw(chart: Chart, simulated: bool) -> Markup:
     rows = [name if len(name) <= 40 else name[:39] + "…" for name in chart.rows]
     width = 440 if rows else 260
     left = 18 + 0.93 * LETTER * max(map(len, rows)) if rows else 48
@@ -107,7 +107,8 @@ def draw(chart: Chart, simulated: bool) -> str:
         else _Axis.fitting(chart.y_limits, [one.y for one in chart.series], (bottom, top))
     )
     legend = _legend(chart.series, width, bottom + 48)
-    return PAGES.get_template("chart.svg").render(
+    return render(
+        "chart.svg",
         chart=chart,
         headings=headings,
         box={"left": round(left), "right": right, "top": top, "bottom": bottom},

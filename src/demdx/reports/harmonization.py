@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from demdx.layout import AnalysisFiles
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.privacy import show_count, show_counts, show_total
 from demdx.selection.plan import Plan
 from demdx.tables.suspects import find_suspects
@@ -23,7 +23,8 @@ def write_harmonization(
     inputs = [variable.name for variable in variables]
     outcome = people[f"label_{plan.task.stages[-1]}"]
     flags = people.filter(regex="^[A-Z]+_derived$").rename(columns=lambda c: c.partition("_")[0])
-    page = PAGES.get_template("harmonization.html").render(
+    page = render(
+        "harmonization.html",
         flow=_flow(people, pd.read_parquet(files.exclusions), minimum_group),
         suspects=[
             s

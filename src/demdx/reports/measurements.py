@@ -7,7 +7,7 @@ import pandas as pd
 from markupsafe import Markup
 
 from demdx.models.norms import CONTROL
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results, Table, label_name
 from demdx.tables.task import LABEL_NAMES
 
@@ -15,13 +15,12 @@ FULL_COLOUR = 1.5  # standard deviations
 
 
 def section(results: Results, simulated: bool) -> Markup:
-    return Markup(
-        PAGES.get_template("measurements.html").render(
-            deviations=_deviations(results.files.anatomy),
-            maps=dict(_maps(results)),
-            minimum=results.minimum,
-            simulated=simulated,
-        )
+    return render(
+        "measurements.html",
+        deviations=_deviations(results.files.anatomy),
+        maps=dict(_maps(results)),
+        minimum=results.minimum,
+        simulated=simulated,
     )
 
 

@@ -1,6 +1,9 @@
 """The templates of every page. Whatever they are given is escaped, so names stay text."""
 
+from typing import Any
+
 import jinja2
+from markupsafe import Markup
 
 PAGES = jinja2.Environment(
     loader=jinja2.PackageLoader("demdx.reports"),
@@ -9,3 +12,7 @@ PAGES = jinja2.Environment(
     trim_blocks=True,
     lstrip_blocks=True,
 )
+
+
+def render(template: str, /, **values: Any) -> Markup:
+    return Markup(PAGES.get_template(template).render(values))

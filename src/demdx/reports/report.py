@@ -28,7 +28,7 @@ from demdx.reports import (
 )
 from demdx.reports.charts import Gallery
 from demdx.reports.harmonization import write_harmonization
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results
 from demdx.reports.scans import count_scans
 from demdx.settings import Analysis, Study
@@ -55,8 +55,9 @@ def write_report(study: Study, scans_used: bool, measured: Sequence[str] = ()) -
     written = []
     for name, analysis in study.every_analysis.items():
         results, gallery = Results(name, analysis, study), Gallery(FIGURES, name, simulated)
-        page = PAGES.get_template("report.html").render(
-            {module.__name__.rpartition(".")[2]: module for module in VIEWS + CONSTANTS},
+        page = render(
+            "report.html",
+            **{module.__name__.rpartition(".")[2]: module for module in VIEWS + CONSTANTS},
             results=results,
             gallery=gallery,
             pages=pages,
@@ -80,12 +81,10 @@ def write_report(study: Study, scans_used: bool, measured: Sequence[str] = ()) -
 
 def _sections(results: Results, gallery: Gallery) -> dict[str, Markup]:
     """Ask each model's method for what it has to show of itself."""
-    views = {name: method.view for name, method in results.analysis.methods.items()}
-    modules = {name: importlib.import_module(view) for name, view in views.items() if view}
     return {
-        name: module.section(results, gallery, name)
-        for name, module in modules.items()
-        if hasattr(module, "section")
+        name: importlib.import_module(method.view).section(results, gallery, name)
+        for name, method in results.analysis.methods.items()
+        if method.view
     }
 
 

@@ -11,7 +11,7 @@ from demdx.morphometry.inputs import OF_FLAIR, volume_of
 from demdx.mri.decisions import read_decisions
 from demdx.mri.files import ROOT, ScanFiles
 from demdx.mri.limits import LIMITS
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.sheets.writing import write_list
 
 SHOWN = ["scan", "cohort", "participant_id", "sequence", "source", "status", "reason", "note"]
@@ -27,7 +27,8 @@ def write_review(with_tables: list[str], simulated: bool) -> None:
     unmatched = _unmatched(qc, with_tables)
     write_list(layout.UNMATCHED, [*PERSON, "source", "problem"], unmatched)
     decisions = read_decisions(layout.DECISIONS)
-    page = PAGES.get_template("review.html").render(
+    page = render(
+        "review.html",
         scans=[_entry(row) for row in worst_first(_with_measurements(qc)).to_dict("records")],
         limits=[
             [

@@ -16,7 +16,7 @@ from demdx.models.bayesnet.whatif import Chosen, NextTest, next_tests, posterior
 from demdx.reports.case import Case
 from demdx.reports.charts import Gallery
 from demdx.reports.methods.network_graph import draw_network, percent
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results, Table
 
 STANDS_ALONE = True  # The panel has findings of its own, so it is of use beside an empty form.
@@ -142,5 +142,4 @@ def _state_name(network: Network, name: str, state: str) -> str:
 
 
 def _render(template: str, **values: Any) -> Markup:
-    page = PAGES.get_template(f"methods/{template}")
-    return Markup(page.render(values, prior_names=PRIOR_NAMES, percent=percent))
+    return render(f"methods/{template}", prior_names=PRIOR_NAMES, percent=percent, **values)

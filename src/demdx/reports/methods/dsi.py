@@ -9,7 +9,7 @@ from demdx.models.dsi.diagnoses import TITLES
 from demdx.reports.case import Case
 from demdx.reports.charts import Chart, Gallery, Series
 from demdx.reports.methods.fingerprint import fingerprint
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.privacy import show_counts
 from demdx.reports.results import Record, Results, Rows, Table, with_interval
 
@@ -23,8 +23,9 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         name: results.probed(model, f"dsi_{name}") for name in ("accuracy", "pairs", "confusion")
     }
     labels = {*found["confusion"].column("truth"), *found["confusion"].column("named")}
-    page = PAGES.get_template("methods/dsi.html").render(
-        found,
+    return render(
+        "methods/dsi.html",
+        **found,
         results=results,
         gallery=gallery,
         simulated=gallery.simulated,
@@ -34,11 +35,10 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         confusion_table=confusion_table,
         confidence_charts=confidence_charts,
     )
-    return Markup(page)
 
 
 def panel(case: Case) -> Markup:
-    return Markup(PAGES.get_template("methods/fingerprint.html").render(fingerprint(case)))
+    return render("methods/fingerprint.html", **fingerprint(case))
 
 
 def accuracy_table(results: Results, rows: Rows, heading: str) -> Table:

@@ -9,7 +9,7 @@ from markupsafe import Markup
 from demdx.models.bayesnet.inference import Floats
 from demdx.models.bayesnet.network import Network
 from demdx.models.bayesnet.whatif import Chosen
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 
 COLUMNS = (
     {"risk": "Risk factors", "comorbidity": "Comorbidity", "treatment": "Treatments"},
@@ -42,19 +42,18 @@ def draw_network(
         for name, node in network.nodes.items()
         for parent, source in node.parents.items()
     ]
-    return Markup(
-        PAGES.get_template("methods/network_graph.html").render(
-            nodes=network.nodes,
-            chances=chances,
-            chosen=chosen or {},
-            entered=entered,
-            places=places,
-            headings=headings,
-            links=links,
-            size=(len(COLUMNS) * (WIDTH + ACROSS) - ACROSS // 2, height),
-            card=(WIDTH, LINE),
-            percent=percent,
-        )
+    return render(
+        "methods/network_graph.html",
+        nodes=network.nodes,
+        chances=chances,
+        chosen=chosen or {},
+        entered=entered,
+        places=places,
+        headings=headings,
+        links=links,
+        size=(len(COLUMNS) * (WIDTH + ACROSS) - ACROSS // 2, height),
+        card=(WIDTH, LINE),
+        percent=percent,
     )
 
 
