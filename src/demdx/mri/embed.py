@@ -21,7 +21,7 @@ from demdx.mri.files import ScanFiles
 from demdx.mri.status import write_status
 from demdx.mri.swin import Weights, encode
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 INPUT_SHAPE = (128, 128, 128)
 UNREADABLE = (OSError, EOFError, zlib.error, ImageFileError, HeaderDataError, WrapStructError)
@@ -47,7 +47,7 @@ def embed_scan(image: Path, encoder: Path, out: Path, device: Device = "auto") -
     out.parent.mkdir(parents=True, exist_ok=True)
     with out.open("wb") as file:
         np.save(file, embedding.cpu().numpy())
-    logger.info("Embedded %s on the %s", image, target.type.upper())
+    log.info("Embedded %s on the %s", image, target.type.upper())
 
 
 def crop_and_resize(volume: Tensor) -> Tensor:

@@ -5,9 +5,9 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-ROOT = Path("results/mri")
-WORK = Path("results/work")
-TOOLS = Path("results/tools")
+from demdx.layout import RESULTS
+
+ROOT, WORK, TOOLS = RESULTS / "mri", RESULTS / "work", RESULTS / "tools"
 SPACE = "MNI152NLin6Asym"
 SEQUENCES = ("T1w", "T2w", "FLAIR", "SWI")
 MEASURED_SEQUENCES = ("T1w", "FLAIR")

@@ -18,7 +18,7 @@ from demdx.mri.finding.folder import Folder, Row
 from demdx.mri.finding.images import BROKEN_LINK, Headers, Image
 from demdx.mri.finding.listing import Listings
 from demdx.mri.finding.lists import locate, on_disk, read_rows, write_rows
-from demdx.mri.finding.people import People
+from demdx.mri.finding.people import Participants
 from demdx.mri.finding.settings import ScanSettings
 from demdx.mri.finding.visits import with_t1s
 from demdx.mri.formats import ARCHIVE, shape_fault
@@ -92,7 +92,7 @@ class CohortScans:
             raise InputError(f"{self.root} holds no NIfTI, MGZ, Analyze or DICOM images.")
         settings, stamps = self.settings, self.listings.of(self.root)
         default = Clue("the settings", sequence=settings.scan_sequence, axes=settings.scan_axes)
-        people = People(known, settings.scan_ids)
+        people = Participants(known, settings.scan_ids)
         return Folder(self.root, stamps, people, self._catalogue(), default).describe(images)
 
     def _catalogue(self) -> Catalogue:

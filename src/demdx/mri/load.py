@@ -41,7 +41,7 @@ DAMAGED = "The file is cut off or damaged."
 
 
 @dataclass(frozen=True)
-class Scan:
+class Loaded:
     """A head with its axes nearest to right, anterior, superior, and how the file had it."""
 
     head: Volume
@@ -50,7 +50,7 @@ class Scan:
     plain: bool  # Whether the file leaves another program no room to read it differently.
 
 
-def load_scan(source: Source) -> Scan:
+def load_scan(source: Source) -> Loaded:
     """Read a scan, or raise `UnusableScanError`. Faults of the machine pass through."""
     origin = source if isinstance(source, Origin) else Origin(path=source)
     if origin.series or origin.inside is not None:
@@ -64,7 +64,7 @@ def load_scan(source: Source) -> Scan:
     return scan
 
 
-def load_oriented(path: Path, axes: str = "") -> Scan:
+def load_oriented(path: Path, axes: str = "") -> Loaded:
     """Read a file as `load_scan` does, whatever it shows. `axes` serves if its header has none."""
     with _blame_file():
         image, forms = _open(path)
@@ -80,7 +80,7 @@ def load_oriented(path: Path, axes: str = "") -> Scan:
         np.ascontiguousarray(apply_orientation(stored.data, order)),
         affine @ inv_ornt_aff(order, shape),
     )
-    return Scan(head, form, world_to_fsl(stored, np.array(image.header.get_zooms()[:3])), plain)
+    return Loaded(head, form, world_to_fsl(stored, np.array(image.header.get_zooms()[:3])), plain)
 
 
 def world_to_fsl(stored: Volume, pixdim: Matrix) -> Matrix:

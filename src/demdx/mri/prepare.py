@@ -16,7 +16,7 @@ from demdx.mri.align import Anchor
 from demdx.mri.check import Checked, check
 from demdx.mri.files import ROOT, SPACE, ScanFiles
 from demdx.mri.handover import Handover, Tool, library
-from demdx.mri.load import Scan, load_scan, save_nifti, world_to_fsl
+from demdx.mri.load import Loaded, load_scan, save_nifti, world_to_fsl
 from demdx.mri.manifest import Source
 from demdx.mri.measures import signature
 from demdx.mri.normalize import Normalized, extract_brain, normalize
@@ -152,7 +152,7 @@ def _tools(given: Handover | None) -> list[Tool]:
 
 
 def _write_result(
-    files: ScanFiles, scan: Scan, result: Normalized, tools: list[Tool], t1: str | None
+    files: ScanFiles, scan: Loaded, result: Normalized, tools: list[Tool], t1: str | None
 ) -> None:
     grid = template.load_template()
     save_nifti(files.image, result.image, grid.affine, "mni")

@@ -9,7 +9,7 @@ import numpy as np
 from demdx.mri import engines
 from demdx.mri.engines import SynthStrip
 from demdx.mri.handover import Handover, hand_over
-from demdx.mri.load import Scan, load_oriented, load_scan, save_nifti
+from demdx.mri.load import Loaded, load_oriented, load_scan, save_nifti
 from demdx.mri.manifest import Source
 from demdx.mri.programs import failure, run_program
 from demdx.mri.status import UnusableScanError, read_json
@@ -44,7 +44,7 @@ def synthstrip(source: Source, tool: SynthStrip) -> Mask:
     return result.data > 0.5
 
 
-def _plain_file(source: Source, scan: Scan, scratch: Path) -> Path:
+def _plain_file(source: Source, scan: Loaded, scratch: Path) -> Path:
     """Return the scan's own file, or a clean copy where another reader might take it otherwise."""
     path = (source if isinstance(source, Path) else source.path).resolve()
     if scan.plain and MOUNTABLE.fullmatch(str(path)):

@@ -14,7 +14,7 @@ from demdx.fingerprints import file_sha256
 if TYPE_CHECKING:
     from torch import Tensor
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 URL = (
     "https://github.com/Project-MONAI/MONAI-extra-test-data/releases/download/0.8.1/"
@@ -48,11 +48,16 @@ def export_encoder(out: Path, checkpoint: Path | None = None) -> None:
         tensors, source = _untrained_tensors(), "untrained"
     else:
         tensors = _match(_read_checkpoint(checkpoint), _untrained_tensors(), checkpoint)
-        digest = file_sha256(checkpoint)
-        source = "published" if digest == SHA256 else f"sha256:{digest}"
+        source = checkpoint_name(checkpoint)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(save(tensors, metadata={"weights": source}))
-    logger.info("Wrote the encoder's %d tensors (%s) to %s", len(tensors), source, out)
+    log.info("Wrote the encoder's %d tensors (%s) to %s", len(tensors), source, out)
+
+
+def checkpoint_name(path: Path) -> str:
+    """Name a file of weights by its content, as a model's manifest does."""
+    digest = file_sha256(path)
+    return "published" if digest == SHA256 else f"sha256:{digest}"
 
 
 def _untrained_tensors() -> "dict[str, Tensor]":

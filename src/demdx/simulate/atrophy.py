@@ -12,7 +12,7 @@ from demdx.mri.load import save_nifti
 from demdx.mri.status import write_status
 from demdx.mri.template import load_template
 from demdx.mri.volume import Mask, Matrix, Volume, Voxels, matrix, move, resample
-from demdx.simulate.heads import FLUID, GREY
+from demdx.simulate.heads import FLUID, T1_LEVELS, TEMPLATE_LEVELS
 
 # Ellipsoids that each disease shrinks, on both sides: centre and radii in MNI millimetres.
 PATTERNS = {
@@ -25,7 +25,6 @@ LOSS_PER_YEAR, MIDDLE_AGE = 0.005, 70  # In log volume of grey matter.
 VARIATION, VARIATION_MM = 0.06, 8  # Between people, in log volume, and the sigma of its patches.
 MISALIGNMENT_MM, NOISE = 1, 0.03
 SMOOTHING_MM = 8 / 2.355
-TEMPLATE_LEVELS = (2000, 3500, 5300, 6300, 7200)
 
 
 @dataclass(frozen=True)
@@ -45,7 +44,7 @@ class Phantom:
         shape = tuple(int(np.ceil(size / spacing)) for size in template.data.shape)
         affine = template.affine @ matrix(np.eye(3) * spacing, (spacing - 1) / 2)
         fine = resample(template, np.eye(4), shape, affine).data
-        t1 = np.interp(fine, TEMPLATE_LEVELS, [FLUID, 0.28, GREY, 0.8, 1]).astype(np.float32)
+        t1 = np.interp(fine, TEMPLATE_LEVELS, T1_LEVELS).astype(np.float32)
         grey = np.interp(fine, TEMPLATE_LEVELS, [0, 0.2, 0.9, 0.5, 0]).astype(np.float32)
         places = move(affine, np.moveaxis(np.indices(shape), 0, -1))
         places[..., 0] = abs(places[..., 0])

@@ -21,6 +21,8 @@ SCAN_AFFINE = matrix(np.eye(3) * SPACING, np.array([-99, -135, -135]))
 
 # Intensities, with white matter at 1.
 FLUID, GREY, BONE, MUSCLE, FAT = 0.18, 0.62, 0.08, 0.5, 1.3
+# The template's intensities from fluid to white matter, and ours at each.
+TEMPLATE_LEVELS, T1_LEVELS = (2000, 3500, 5300, 6300, 7200), (FLUID, 0.28, GREY, 0.8, 1)
 # Centres (in the right hemisphere) and radii, in MNI millimetres.
 LOBES = {"temporal": ((42, -10, -22), (30, 36, 24)), "frontal": ((22, 44, 18), (38, 34, 44))}
 REGIONS = ("ventricles", *LOBES)
@@ -72,7 +74,7 @@ def _healthy_head() -> tuple[Matrix, Mask, Matrix]:
     """Return the head, its brain, and each voxel's distance from the lateral ventricles."""
     template = resample(load_template(), np.eye(4), ANATOMY_SHAPE, ANATOMY_AFFINE).data
     brain = ndimage.binary_fill_holes(template > 1)
-    tissue = np.interp(template, [2000, 3500, 5300, 6300, 7200], [FLUID, 0.28, GREY, 0.8, 1])
+    tissue = np.interp(template, TEMPLATE_LEVELS, T1_LEVELS)
     ventricles = (_radius(_coordinates(), (0, -12, 16), (34, 46, 16)) < 1) & (template < 3500)
     head = ndimage.gaussian_filter(np.where(brain, tissue, _surroundings(brain)), 0.4)
     return head, brain, ndimage.distance_transform_edt(~ventricles, SPACING)

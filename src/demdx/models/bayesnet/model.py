@@ -41,7 +41,7 @@ class Bayesnet:
 
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
-        settings = BayesnetSettings(**options.settings)
+        settings = BayesnetSettings.model_validate(options.settings)
         network = read_network(settings.network)
         known = everything_known(train)
         if obstacle := _obstacle(network, train, known):

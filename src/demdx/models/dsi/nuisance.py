@@ -13,13 +13,14 @@ from demdx.models.dsi.curves import MINIMUM, Marks, Values
 from demdx.models.dsi.hierarchy import Node
 from demdx.models.interface import People
 from demdx.morphometry.inputs import GROUP, head_size
+from demdx.morphometry.norms import AGE, SEX
 from demdx.mri.status import read_json
 from demdx.tables.categories import as_numbers
 
 Floats = NDArray[np.float64]
 
 SCANNER = "scanner"  # A table's own variable, or else what a person's first scan says.
-AGE_AND_SEX, EDUCATION = ("NACCAGE", "SEX"), ("EDUC", "education_level")
+AGE_AND_SEX, EDUCATION = (AGE, SEX), ("EDUC", "education_level")
 REMOVED = {
     "tests": (*AGE_AND_SEX, *EDUCATION),
     "csf": AGE_AND_SEX,

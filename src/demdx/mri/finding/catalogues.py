@@ -36,9 +36,7 @@ class Catalogue:
         if not self._clues:
             return None
         keys = [*_KEYS.findall(path), *(ARCHIVE.sub("", part) for part in path.split("/"))]
-        keys += [
-            key.removesuffix("ni") for key in keys
-        ]  # NACC's NIfTI copy of mri1.zip: mri1ni.zip
+        keys += [key.removesuffix("ni") for key in keys]  # NACC's mri1ni.zip is mri1.zip as NIfTI.
         return next(filter(None, (self._clues.get(key.casefold()) for key in keys)), None)
 
 

@@ -12,7 +12,7 @@ from demdx.mri.finding.catalogues import Catalogue
 from demdx.mri.finding.clues import Clue
 from demdx.mri.finding.images import Image
 from demdx.mri.finding.listing import Stamps
-from demdx.mri.finding.people import PSEUDONYM, NoPersonError, People, in_path
+from demdx.mri.finding.people import PSEUDONYM, NoPersonError, Participants, in_path
 from demdx.mri.formats import ARCHIVE, VOLUME, shape_fault
 
 UNKNOWN = "its sequence cannot be told from its names or its header"
@@ -40,7 +40,7 @@ class Row:
 class Folder:
     root: Path
     stamps: Stamps
-    people: People
+    people: Participants
     catalogue: Catalogue
     default: Clue  # What the cohort's settings say of images that do not.
 

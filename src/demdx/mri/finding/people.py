@@ -38,7 +38,7 @@ class NoPersonError(Exception):
     """The message says why an image cannot be given to anyone."""
 
 
-class People:
+class Participants:
     """`known` are the tables' participants, and `numbers` maps hospital numbers to them."""
 
     def __init__(self, known: Collection[str], numbers: Path | None) -> None:
