@@ -20,8 +20,9 @@ from demdx.morphometry.reference import labels_on  # noqa: E402
 from demdx.mri.files import ScanFiles  # noqa: E402
 from demdx.mri.load import load_scan, read_result, save_nifti  # noqa: E402
 from demdx.mri.prepare import prepare_scan  # noqa: E402
+from demdx.mri.resampling import resample  # noqa: E402
 from demdx.mri.status import read_json  # noqa: E402
-from demdx.mri.volume import Mask, Volume, resample  # noqa: E402
+from demdx.mri.volume import Mask, Volume  # noqa: E402
 
 T1 = "t1_T1w"
 

@@ -23,9 +23,10 @@ import numpy as np
 
 from demdx.mri.load import load_scan, save_nifti
 from demdx.mri.normalize import extract_brain
+from demdx.mri.resampling import resample
 from demdx.mri.strip import brain_mask
 from demdx.mri.template import load_template
-from demdx.mri.volume import matrix, resample
+from demdx.mri.volume import matrix
 from demdx.simulate.heads import write_head
 
 OURS = """

@@ -23,7 +23,8 @@ from registration import niimath
 
 from demdx import layout
 from demdx.mri.load import load_scan, save_nifti
-from demdx.mri.volume import matrix, move, resample
+from demdx.mri.resampling import resample
+from demdx.mri.volume import matrix, move
 from demdx.simulate.heads import write_head
 
 FLIRT_OVER_NIIMATH = 5.4

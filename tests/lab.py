@@ -10,8 +10,9 @@ import numpy as np
 import pandas as pd
 
 from demdx.fingerprints import file_sha256
+from demdx.mri.resampling import resample
 from demdx.mri.template import load_template
-from demdx.mri.volume import Volume, resample
+from demdx.mri.volume import Volume
 from demdx.simulate.heads import true_transform, write_head
 
 PAPER = {"strip": "synthstrip", "engine": "native", "register": "flirt", "weights": "untrained"}

@@ -5,7 +5,8 @@ import numpy as np
 import pytest
 from nibabel.affines import from_matvec
 
-from demdx.morphometry.atlas import REGIONS, labels_on
+from demdx.morphometry.atlas import REGIONS
+from demdx.morphometry.reference import labels_on
 
 
 @pytest.mark.parametrize(

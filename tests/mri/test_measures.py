@@ -7,8 +7,9 @@ from mri.spoiling import judged
 from demdx.mri.duplicates import look_alikes
 from demdx.mri.load import load_scan
 from demdx.mri.measures import signal_to_noise, signature
+from demdx.mri.resampling import resample
 from demdx.mri.template import load_template
-from demdx.mri.volume import Volume, resample
+from demdx.mri.volume import Volume
 
 
 def test_noise_is_measured_whatever_the_bias_field():

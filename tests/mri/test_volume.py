@@ -6,7 +6,8 @@ from mri.scan_helpers import turn
 from nibabel.affines import apply_affine
 from scipy import ndimage
 
-from demdx.mri.volume import Volume, degrees_turned, resample
+from demdx.mri.resampling import resample
+from demdx.mri.volume import Volume, degrees_turned
 
 seeds = st.integers(0, 2**32 - 1)
 

@@ -4,7 +4,8 @@ import nibabel as nib
 import numpy as np
 import pytest
 
-from demdx.morphometry.atlas import REGIONS, labels_on
+from demdx.morphometry.atlas import REGIONS
+from demdx.morphometry.reference import labels_on
 from demdx.mri.files import ScanFiles
 from demdx.simulate.atrophy import Phantom
 

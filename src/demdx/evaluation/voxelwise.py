@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import stats
 
-from demdx.morphometry.atlas import REGIONS, labels_on
+from demdx.morphometry.atlas import REGIONS
+from demdx.morphometry.reference import labels_on
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result, save_nifti
 

@@ -9,7 +9,8 @@ import pandas as pd
 from numpy.typing import NDArray
 from scipy import ndimage
 
-from demdx.morphometry.atlas import REGIONS, labels_on
+from demdx.morphometry.atlas import REGIONS
+from demdx.morphometry.reference import labels_on
 from demdx.mri.volume import Matrix, Voxels, move
 
 

@@ -4,11 +4,6 @@ import csv
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    import numpy as np
-    from numpy.typing import NDArray
 
 LOBES = ("frontal", "parietal", "temporal", "occipital", "insula")
 
@@ -44,10 +39,3 @@ def _read_regions() -> Iterator[Region]:
 
 REGIONS = {region.name: region for region in _read_regions()}
 TOTALS = ("intracranial", "grey_matter", "white_matter", "csf")
-
-
-def labels_on(shape: tuple[int, ...], affine: "NDArray[np.float64]") -> "NDArray[np.uint8]":
-    """Return the number of the region at each voxel of a grid in the template's space."""
-    from demdx.morphometry.reference import labels_on
-
-    return labels_on(shape, affine)

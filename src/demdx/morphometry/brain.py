@@ -11,15 +11,15 @@ from demdx.morphometry.atlas import REGIONS, TOTALS
 from demdx.morphometry.bias import correct_bias
 from demdx.morphometry.fields import Warp, read
 from demdx.morphometry.limits import LIMITS, PLAUSIBLE_ML
-from demdx.morphometry.reference import Labels, labels_on, numbers
+from demdx.morphometry.reference import SMOOTHING_MM, Labels, labels_on, numbers
 from demdx.morphometry.tissue import CORTEX, NUCLEUS, classify, expected_labels, standardize
 from demdx.morphometry.warp import find_warp
 from demdx.mri.limits import find_faults
+from demdx.mri.resampling import interpolate
 from demdx.mri.template import load_template
-from demdx.mri.volume import Mask, Matrix, Volume, Voxels, interpolate, move
+from demdx.mri.volume import Mask, Matrix, Volume, Voxels, move
 
 MAP_SPACING_MM = 2
-SMOOTHING_MM = 8 / np.sqrt(8 * np.log(2))  # The Gaussian that is 8 mm wide at half its height.
 
 
 @dataclass(frozen=True)

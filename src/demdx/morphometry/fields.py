@@ -8,7 +8,8 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from demdx.mri.volume import Matrix, Volume, matrix, resample
+from demdx.mri.resampling import resample
+from demdx.mri.volume import Matrix, Volume, matrix
 
 # The template's brain with 6 mm to spare. Every spacing that is used divides each side.
 CORNER_MM = np.array([-77.5, -113.5, -72.5])

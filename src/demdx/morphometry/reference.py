@@ -14,6 +14,7 @@ from demdx.mri.volume import Matrix, Volume, matrix
 ATLAS = "atlases/atlas_neuromorphometrics.nii.gz"
 SHA256 = "ae41b9eaa1e15c31ce94dbddfedaca9af8b54635f688b4144abac8920ed868aa"
 MARGIN = 4  # Empty voxels put around the atlas, which is cropped to its labels.
+SMOOTHING_MM = 8 / np.sqrt(8 * np.log(2))  # The Gaussian that is 8 mm wide at half its height.
 
 Labels = NDArray[np.uint8]
 

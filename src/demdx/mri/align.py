@@ -11,9 +11,10 @@ from demdx.mri.load import read_result
 from demdx.mri.measures import THINNED, likeness
 from demdx.mri.normalize import Normalized, extract_brain, rescale
 from demdx.mri.register import Level, in_view, intensity_bins, refine
+from demdx.mri.resampling import resample
 from demdx.mri.status import read_json
 from demdx.mri.template import load_template
-from demdx.mri.volume import Mask, Matrix, Volume, matrix, move, resample, rotation_of
+from demdx.mri.volume import Mask, Matrix, Volume, matrix, move, rotation_of
 
 LEVELS = ((3.0, 8_000), (1.0, 60_000))  # blur in mm, and points sampled
 

@@ -4,9 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from demdx.mri.resampling import resample
 from demdx.mri.status import UnusableScanError
 from demdx.mri.template import load_template
-from demdx.mri.volume import Box, Mask, Matrix, Volume, Voxels, move, resample
+from demdx.mri.volume import Box, Mask, Matrix, Volume, Voxels, move
 
 NO_BRAIN = "No brain was found in the image."
 MIN_BRAIN_ML = 50  # Less is a speck, with no shape to register.

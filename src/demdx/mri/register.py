@@ -13,8 +13,9 @@ import torch
 from scipy.optimize import minimize
 from scipy.spatial.transform import Rotation
 
+from demdx.mri.resampling import interpolate
 from demdx.mri.template import load_template
-from demdx.mri.volume import Matrix, Volume, interpolate, matrix, move
+from demdx.mri.volume import Matrix, Volume, matrix, move
 
 BINS = 16
 RADIUS_MM = 40  # Scales the linear parameters to move a typical point as far as the shifts do.

@@ -12,8 +12,9 @@ from scipy.spatial.transform import Rotation
 
 from demdx.mri.normalize import NO_BRAIN, extract_brain
 from demdx.mri.register import register_roughly
+from demdx.mri.resampling import resample
 from demdx.mri.status import UnusableScanError
-from demdx.mri.volume import Box, Mask, Matrix, Volume, matrix, resample, rotation_of
+from demdx.mri.volume import Box, Mask, Matrix, Volume, matrix, rotation_of
 
 NO_BRAIN_SIGNS = ("Not enough foreground", "argmax of an empty sequence")  # in deepbet's errors
 HEAD_MARGIN_MM = 30

@@ -38,7 +38,7 @@ def _maps(results: Results) -> Iterator[tuple[str, list[Markup]]]:
     sizes = {row.diagnosis: row.people for row in results.read(folder / "mapped.parquet").records}
     if not sizes:
         return
-    from demdx.evaluation.voxelwise import KINDS, map_paths  # These two load PyTorch.
+    from demdx.evaluation.voxelwise import KINDS, map_paths  # These two are slow to import.
     from demdx.reports.brains import brain_map
 
     for group in (label for label in LABEL_NAMES if label in sizes and label != CONTROL):

@@ -7,11 +7,13 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
+from demdx.morphometry.reference import SMOOTHING_MM
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import save_nifti
+from demdx.mri.resampling import resample
 from demdx.mri.status import write_status
 from demdx.mri.template import load_template
-from demdx.mri.volume import Mask, Matrix, Volume, Voxels, matrix, move, resample
+from demdx.mri.volume import Mask, Matrix, Volume, Voxels, matrix, move
 from demdx.simulate.heads import FLUID, T1_LEVELS, TEMPLATE_LEVELS
 
 # Ellipsoids that each disease shrinks, on both sides: centre and radii in MNI millimetres.
@@ -24,7 +26,6 @@ LOSS = 0.35  # In log volume, at grade 1.
 LOSS_PER_YEAR, MIDDLE_AGE = 0.005, 70  # In log volume of grey matter.
 VARIATION, VARIATION_MM = 0.06, 8  # Between people, in log volume, and the sigma of its patches.
 MISALIGNMENT_MM, NOISE = 1, 0.03
-SMOOTHING_MM = 8 / 2.355
 
 
 @dataclass(frozen=True)

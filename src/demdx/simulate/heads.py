@@ -10,8 +10,9 @@ from scipy import ndimage
 from scipy.spatial.transform import Rotation
 
 from demdx.mri.load import save_nifti
+from demdx.mri.resampling import resample
 from demdx.mri.template import load_template
-from demdx.mri.volume import Mask, Matrix, Volume, matrix, resample
+from demdx.mri.volume import Mask, Matrix, Volume, matrix
 
 SPACING = 2.0
 ANATOMY_SHAPE = (105, 125, 135)  # The template's space, with room for a scalp and a neck.

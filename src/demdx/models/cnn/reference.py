@@ -11,8 +11,8 @@ from torch import Tensor
 from demdx.models.cnn.scans import Grid
 from demdx.models.cnn.workplace import Examples
 from demdx.models.interface import People
+from demdx.mri.resampling import resample
 from demdx.mri.template import load_template
-from demdx.mri.volume import resample
 
 SHARES = np.linspace(0, 1, 33)
 

@@ -15,8 +15,8 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from demdx.errors import InputError
-from demdx.morphometry.atlas import REGIONS, labels_on
-from demdx.morphometry.brain import SMOOTHING_MM
+from demdx.morphometry.atlas import REGIONS
+from demdx.morphometry.reference import SMOOTHING_MM, labels_on
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result
 from demdx.mri.volume import Mask, Matrix, Volume, Voxels
