@@ -14,6 +14,7 @@ use_one_core()
 import numpy as np  # noqa: E402
 from scipy import ndimage  # noqa: E402
 
+from demdx.json_files import read_json  # noqa: E402
 from demdx.morphometry.lesions import WHITE  # noqa: E402
 from demdx.morphometry.measure import measure_scan  # noqa: E402
 from demdx.morphometry.reference import labels_on  # noqa: E402
@@ -21,7 +22,6 @@ from demdx.mri.files import ScanFiles  # noqa: E402
 from demdx.mri.load import load_scan, read_result, save_nifti  # noqa: E402
 from demdx.mri.prepare import prepare_scan  # noqa: E402
 from demdx.mri.resampling import resample  # noqa: E402
-from demdx.mri.status import read_json  # noqa: E402
 from demdx.mri.volume import Mask, Volume  # noqa: E402
 
 T1 = "t1_T1w"

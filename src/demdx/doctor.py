@@ -9,11 +9,11 @@ from pathlib import Path
 from demdx import layout
 from demdx.devices import choose_device
 from demdx.errors import InputError
+from demdx.json_files import read_json
 from demdx.machine import usable_memory_mb
 from demdx.mri import engines, fsl
 from demdx.mri.files import ScanFiles, scan_id
 from demdx.mri.programs import PassingError, last_line, run_program
-from demdx.mri.status import read_json
 from demdx.settings import Study, read_study
 
 LONGEST_POLL_SECONDS = 180  # The SLURM plugin's.

@@ -10,7 +10,7 @@ from urllib.request import urlopen
 from demdx.errors import InputError
 from demdx.fingerprints import file_sha256
 
-logger = logging.getLogger(__name__)
+log = logging.getLogger(__name__)
 
 BLOCK_BYTES = 1 << 20
 PROGRESS_SECONDS = 5.0
@@ -23,7 +23,7 @@ def download(url: str, out: Path, sha256: str, remedy: str, timeout: float = 60)
     `timeout` is the longest silence from the server, in seconds.
     """
     partial = out.with_name(f"{out.name}.part")
-    logger.info("Downloading %s", url)
+    log.info("Downloading %s", url)
     try:
         out.parent.mkdir(parents=True, exist_ok=True)
         try:
@@ -49,7 +49,7 @@ def _receive(url: str, file: BinaryIO, timeout: float) -> None:
         while block := response.read1(BLOCK_BYTES):
             file.write(block)
             if time.monotonic() - reported >= PROGRESS_SECONDS:
-                logger.info("%.0f%s MB", file.tell() / 1e6, of_size)
+                log.info("%.0f%s MB", file.tell() / 1e6, of_size)
                 reported = time.monotonic()
     if size and file.tell() < size:
         raise ConnectionError(f"the connection closed after {file.tell()} of {size} bytes")

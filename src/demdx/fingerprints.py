@@ -48,9 +48,7 @@ def code_hash(*modules: str) -> str:
 def libraries(*modules: str) -> dict[str, str]:
     """Return the versions of the installed libraries that `modules` compute with."""
     imported = {name.partition(".")[0] for path in _sources(modules) for name in _imports(path)}
-    names = (
-        DISTRIBUTIONS.get(name, name) for name in imported - PLUMBING - sys.stdlib_module_names
-    )
+    names = (DISTRIBUTIONS.get(name, name) for name in imported - PLUMBING)
     return {name: found for name in sorted(names) if (found := _version(name))}
 
 

@@ -7,7 +7,8 @@ RESULTS = Path("results")
 SIMULATED_NACC = RESULTS / "simulated/nacc.csv"
 SIMULATED_EXTERNAL = RESULTS / "simulated/external.csv"
 SIMULATED_SCANS = RESULTS / "simulated/scans.tsv"
-SIMULATED_FILES = (SIMULATED_NACC, SIMULATED_EXTERNAL, SIMULATED_SCANS)
+SIMULATED_READERS = RESULTS / "simulated/readers.csv"
+SIMULATED_FILES = (SIMULATED_NACC, SIMULATED_EXTERNAL, SIMULATED_SCANS, SIMULATED_READERS)
 SIMULATED_TRUTH = RESULTS / "simulated/truth.parquet"
 SIMULATED_HEADS = RESULTS / "simulated/heads"
 FOUND_SCANS = RESULTS / "mri/found.json"
@@ -26,10 +27,12 @@ PUBLISHED_WEIGHTS = RESULTS / "weights/model_swinvit.pt"
 ENCODER = RESULTS / "weights/encoder.safetensors"
 SYNTHSTRIP = RESULTS / "tools/synthstrip.json"
 FSL = RESULTS / "tools/fsl.json"
+COMPARISONS = RESULTS / "comparisons.parquet"
 REPORT = RESULTS / "report"
 PROBLEMS = RESULTS / "logs/problems.txt"
 PROVENANCE = RESULTS / "provenance"
 VERSIONS = PROVENANCE / "versions.json"  # Written last.
+STEPS = PROVENANCE / "steps.parquet"
 RECEIPTS = PROVENANCE / "receipts"
 
 MAIN = "main"
@@ -74,6 +77,14 @@ class AnalysisFiles:
         return self.folder / "metrics.parquet"
 
     @property
+    def evaluation(self) -> Path:
+        return self.folder / "evaluation"
+
+    @property
+    def shortcuts(self) -> Path:
+        return self.folder / "shortcuts"
+
+    @property
     def anatomy(self) -> Path:
         return self.folder / "anatomy"
 
@@ -85,6 +96,9 @@ class AnalysisFiles:
 
     def model(self, model: str) -> Path:
         return self.folder / "models" / model
+
+    def probes(self, model: str) -> Path:
+        return self.folder / "probes" / model
 
     def predictions(self, model: str) -> Path:
         return self.folder / "predictions" / f"{model}.parquet"

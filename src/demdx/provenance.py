@@ -9,7 +9,7 @@ import yaml
 
 from demdx import layout
 from demdx.fingerprints import ABSENT
-from demdx.mri.status import read_json, write_json
+from demdx.json_files import read_json, write_json
 from demdx.reruns.receipts import Receipt
 from demdx.settings import Study
 from demdx.storage import write_table
@@ -32,9 +32,7 @@ def write_provenance(study: Study, outputs: Iterable[str]) -> None:
         if path not in made and digest != ABSENT
     }
     folder = layout.PROVENANCE
-    write_table(
-        pd.DataFrame(steps, columns=["step", "output", *MEASURED]), folder / "steps.parquet"
-    )
+    write_table(pd.DataFrame(steps, columns=["step", "output", *MEASURED]), layout.STEPS)
     table = pd.DataFrame(sorted(inputs.items()), columns=["path", "sha256"])
     write_table(table, folder / "inputs.parquet")
     settings = yaml.safe_dump(study.model_dump(mode="json"), sort_keys=False, allow_unicode=True)

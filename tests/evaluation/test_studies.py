@@ -19,11 +19,11 @@ from studies import MAIN, choose, clinic_table, examine, train, write_clinic
 from demdx import layout
 from demdx.evaluation.comparisons import paired_rows
 from demdx.evaluation.estimates import Estimator
-from demdx.evaluation.files import COMPARISONS, files_of
 from demdx.evaluation.hidden import cost_rows, scenarios
 from demdx.evaluation.maps import write_map
 from demdx.evaluation.scored import SCANNER
 from demdx.evaluation.shortcuts import check_shortcuts
+from demdx.layout import COMPARISONS, AnalysisFiles
 from demdx.models.folds import Folds
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import read_scans, write_scans
@@ -35,7 +35,7 @@ from demdx.storage import write_table
 from demdx.tables.task import DIAGNOSIS
 
 pytestmark = pytest.mark.usefixtures("study_folder")
-FILES = files_of("main")
+FILES = AnalysisFiles.named("main")
 
 
 def predicted(model):

@@ -16,8 +16,8 @@ from sklearn.metrics import log_loss
 from studies import MAIN, choose, examine, toy_people, train
 
 from demdx.errors import InputError
-from demdx.evaluation.files import files_of
 from demdx.explain.shapley import explain
+from demdx.layout import AnalysisFiles
 from demdx.models.adaptation import adapt
 from demdx.models.borrowed import Borrowed
 from demdx.models.folder import ModelFolder
@@ -53,10 +53,10 @@ def test_an_untouched_model_scores_everyone_and_its_inputs_are_checked(study_fol
     examine(study)
     table = scored("big-untouched")
     assert table["set"].tolist() == ["clinic"] * 400
-    thresholds = pd.read_parquet(files_of("main").evaluation / "thresholds.parquet")
+    thresholds = pd.read_parquet(AnalysisFiles.named("main").evaluation / "thresholds.parquet")
     theirs = ModelFolder.open(parent).manifest.thresholds
     assert thresholds.set_index("label")["threshold"].to_dict() == theirs
-    shift = pd.read_parquet(files_of("main").probes("big-untouched") / "shift.parquet")
+    shift = pd.read_parquet(AnalysisFiles.named("main").probes("big-untouched") / "shift.parquet")
     assert set(shift.query("known == 0 and known_there > 0.5")["input"]) == set(NOT_ASKED)
     # Scores are lower in this clinic, where more have dementia, but only these have shifted.
     flagged = set(shift.query("shifted and shift > 0.3")["input"])

@@ -12,9 +12,9 @@ from studies import MAIN, choose, clinic_table, options, write_clinic
 
 from demdx import layout
 from demdx.evaluation.estimates import Estimator
-from demdx.evaluation.files import files_of
 from demdx.explain.fusion import probe
 from demdx.explain.probe import Fitted
+from demdx.layout import AnalysisFiles
 from demdx.models.boosting import CatBoost
 from demdx.models.cnn.model import Cnn
 from demdx.models.fit import fit_model
@@ -30,7 +30,7 @@ from demdx.reports.results import Results
 from demdx.selection.plan import Plan
 from demdx.simulate.atrophy import Phantom
 
-FIT, MINIMUM, PROBES = "fold-0", 5, files_of("main").probes("fusion")
+FIT, MINIMUM, PROBES = "fold-0", 5, AnalysisFiles.named("main").probes("fusion")
 CNN = {"epochs": 8, "batch_size": 8}
 
 

@@ -3,13 +3,14 @@
 import numpy as np
 import pytest
 
+from demdx.json_files import read_json
 from demdx.morphometry.inputs import LESIONS, variables
 from demdx.morphometry.measure import measure_scan
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import load_scan, read_result
 from demdx.mri.prepare import prepare_scan
 from demdx.mri.resampling import resample
-from demdx.mri.status import read_json, write_status
+from demdx.mri.status import write_status
 
 
 def test_a_real_t1_and_flair_give_every_variable_and_the_raters_lesions(shared, tmp_path):

@@ -13,13 +13,13 @@ from mri.scan_helpers import ixi_head, millimetres_apart, turn, written_transfor
 from scipy.ndimage import binary_fill_holes
 
 from demdx.errors import InputError
+from demdx.json_files import read_json
 from demdx.mri import engines, fsl
 from demdx.mri.engines import SYNTHSTRIP_IMAGE, SynthStrip
 from demdx.mri.files import ScanFiles, scan_id
 from demdx.mri.flirt import register_scan
 from demdx.mri.prepare import prepare_scan
 from demdx.mri.programs import PassingError
-from demdx.mri.status import read_json
 from demdx.mri.synthstrip import strip_scan
 from demdx.simulate.heads import true_transform, write_head
 

@@ -13,9 +13,9 @@ from sklearn.metrics import balanced_accuracy_score
 from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, train, write_clinic
 
 import demdx
-from demdx.evaluation.files import EvaluationFiles
 from demdx.explain.dsi import common_measures
 from demdx.explain.probe import probe_model
+from demdx.layout import AnalysisFiles
 from demdx.models.dsi.chances import Record
 from demdx.models.fit import fit_model
 from demdx.prediction.packing import pack_model
@@ -50,7 +50,7 @@ def study(tmp_path_factory):
 
 
 def probed(name):
-    return pd.read_parquet(EvaluationFiles(MAIN.folder).probes("dsi") / f"dsi_{name}.parquet")
+    return pd.read_parquet(AnalysisFiles(MAIN.folder).probes("dsi") / f"dsi_{name}.parquet")
 
 
 def named(predictions):

@@ -12,7 +12,7 @@ rule score_predictions:
         study.evaluation.readers or [],
     output:
         FILES.metrics,
-        directory(CHECKS.evaluation),
+        directory(FILES.evaluation),
     log:
         "{folder}/logs/score_predictions.log",
     conda:
@@ -41,7 +41,7 @@ rule probe_model:
         study.evaluation.regional_ratings or [],
         after=fit_scans,
     output:
-        directory(CHECKS.probes("{model}")),
+        directory(FILES.probes("{model}")),
     log:
         "{folder}/logs/probe_model/{model}.log",
     conda:
@@ -76,7 +76,7 @@ rule check_shortcuts:
         scan_checks,
         after=of_scan_model(fit_scans),
     output:
-        directory(CHECKS.shortcuts),
+        directory(FILES.shortcuts),
     log:
         "{folder}/logs/check_shortcuts.log",
     conda:
@@ -101,7 +101,7 @@ rule compare:
         compared_files,
         lambda _: [layout.QC] if study_uses_scans() else [],
     output:
-        COMPARISONS,
+        layout.COMPARISONS,
     log:
         "results/logs/compare.log",
     conda:
@@ -130,8 +130,8 @@ rule write_report:
     input:
         trained_models,
         reported_files,
-        lambda _: [files_of(name).anatomy for name in compared_analyses()],
-        COMPARISONS,
+        lambda _: [AnalysisFiles.named(name).anatomy for name in compared_analyses()],
+        layout.COMPARISONS,
         lambda _: [layout.QC] if study_uses_scans() else [],
         after=lambda _: [layout.REVIEW] if study_uses_scans() else [],
     output:
@@ -158,7 +158,7 @@ rule simulate_readers:
     input:
         layout.SIMULATED_TRUTH,
     output:
-        SIMULATED_READERS,
+        layout.SIMULATED_READERS,
     log:
         "results/logs/simulate_readers.log",
     conda:

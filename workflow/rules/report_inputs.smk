@@ -1,14 +1,6 @@
 # What the rules of report.smk read.
 
-from demdx.evaluation.files import (
-    COMPARISONS,
-    RETRAINED_ON_SUBSETS,
-    SIMULATED_READERS,
-    EvaluationFiles,
-    files_of,
-)
-
-CHECKS = EvaluationFiles(FILES.folder)
+from demdx.models import RETRAINED_ON_SUBSETS
 
 
 def analysis_uses_scans(folder):
@@ -60,7 +52,7 @@ def fitted_and_predicted(wildcards):
 
 def compared_files(_):
     for name, analysis in analyses.items():
-        files = files_of(name)
+        files = AnalysisFiles.named(name)
         yield from (files.participants, files.plan, *map(files.predictions, analysis.models))
         if RETRAINED_ON_SUBSETS in analysis.models:
             yield from map(files.probes, analysis.models)
@@ -68,6 +60,6 @@ def compared_files(_):
 
 def reported_files(_):
     for name, analysis in analyses.items():
-        files = files_of(name)
+        files = AnalysisFiles.named(name)
         yield from (files.participants, files.exclusions, files.plan, files.metrics)
         yield from (files.evaluation, files.shortcuts, *map(files.probes, analysis.models))

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from demdx.evaluation.bootstrap import Floats
+from demdx.arrays import Floats
 
 
 def bin_values(values: Floats, minimum: int, most: int) -> NDArray[np.intp]:

@@ -1,13 +1,12 @@
 """The one bootstrap: people drawn with replacement, as weights, for many statistics at once."""
 
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from scipy.special import expit, logit
 
-Floats = NDArray[np.floating[Any]]
+from demdx.arrays import Floats
+
 # From how often each person was drawn (people x resamples) to named values, one a resample.
 Statistic = Callable[[Floats], dict[str, Floats]]
 

@@ -4,11 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import pandas as pd
 
-from demdx import layout
 from demdx.evaluation.estimates import COLUMNS, CONTRAST, Estimator, Row, tabulate
-from demdx.evaluation.files import COMPARISONS, RETRAINED_ON_SUBSETS, files_of
 from demdx.evaluation.questions import CAUSES, STAGES
-from demdx.evaluation.scored import PERSON, read_people, read_scored, sets_of, with_people
+from demdx.evaluation.scored import read_people, read_scored, sets_of, with_people
+from demdx.layout import COMPARISONS, MAIN, AnalysisFiles
+from demdx.models import RETRAINED_ON_SUBSETS
+from demdx.selection.cohorts import PERSON
 from demdx.selection.plan import Plan
 from demdx.storage import write_table
 
@@ -29,18 +30,18 @@ def compare(
     `one_diagnosis` names the models that pick from a closed list of diagnoses.
     """
     estimator, rows = Estimator(seed, minimum, (STAGES, CAUSES)), []
-    people = {name: read_people(files_of(name), scans_used) for name in analyses}
-    main, tasks = analyses[layout.MAIN], {n: Plan.read(files_of(n).plan).task for n in analyses}
+    people = {name: read_people(AnalysisFiles.named(name), scans_used) for name in analyses}
+    main, tasks = analyses[MAIN], {n: Plan.read(AnalysisFiles.named(n).plan).task for n in analyses}
 
     def read(analysis: str, model: str) -> pd.DataFrame:
-        scored = read_scored(files_of(analysis), model, people[analysis])
+        scored = read_scored(AnalysisFiles.named(analysis), model, people[analysis])
         return within_reach(scored) if model in one_diagnosis else scored
 
     for name, models in analyses.items():
         pairs = [(model, name, models[0]) for model in models[1:]]
-        if name != layout.MAIN and tasks[name] == tasks[layout.MAIN]:
-            twins = [(model, layout.MAIN, model) for model in models if model in main]
-            pairs += twins or [(models[0], layout.MAIN, main[0])]
+        if name != MAIN and tasks[name] == tasks[MAIN]:
+            twins = [(model, MAIN, model) for model in models if model in main]
+            pairs += twins or [(models[0], MAIN, main[0])]
         for model, other_name, other in pairs:
             keys = dict(zip(KEYS, (name, model, other_name, other, ALL_INPUTS), strict=False))
             ours, theirs = read(name, model), read(other_name, other)
@@ -82,7 +83,7 @@ def paired_rows(ours: pd.DataFrame, theirs: pd.DataFrame, estimator: Estimator) 
 def _on_subsets(
     analysis: str, models: list[str], people: pd.DataFrame, estimator: Estimator
 ) -> Iterator[Row]:
-    files = files_of(analysis)
+    files = AnalysisFiles.named(analysis)
     scored = {
         model: with_people(pd.read_parquet(files.probes(model) / "subsets.parquet"), people)
         for model in models

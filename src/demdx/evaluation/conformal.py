@@ -1,10 +1,11 @@
 """Split conformal prediction, for each diagnosis separately."""
 
 import numpy as np
-from numpy.typing import NDArray
+
+from demdx.arrays import Floats
 
 
-def conformal_limit(chances: NDArray[np.float64], coverage: float) -> float | None:
+def conformal_limit(chances: Floats, coverage: float) -> float | None:
     """Return a probability that at least a share `coverage` of new people with a diagnosis reach.
 
     `chances` were given to n held-out people who have it. A new one falls below the k-th lowest

@@ -4,10 +4,10 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
+from demdx.arrays import Floats, Marks
 from demdx.evaluation.bins import bin_values
-from demdx.evaluation.bootstrap import Floats
 from demdx.evaluation.estimates import Row
 from demdx.evaluation.questions import STAGES, Question, ask_all
 
@@ -45,7 +45,7 @@ def curves(question: Question, minimum: int) -> dict[str, tuple[Floats, Floats]]
     }
 
 
-def net_benefit(truth: NDArray[np.bool_], score: Floats) -> Floats:
+def net_benefit(truth: Marks, score: Floats) -> Floats:
     """True positives for each person, less false ones weighted by the odds of each of `RISKS`."""
     called = score >= RISKS[:, None]
     true, false = (called & truth).mean(axis=1), (called & ~truth).mean(axis=1)
@@ -68,9 +68,7 @@ def confusion_rows(people: pd.DataFrame) -> Iterator[Row]:
         yield from _counts("stage", truth_of, chances.idxmax(axis=1), stages)
 
 
-def _predictive(
-    right: NDArray[np.bool_], called: NDArray[np.bool_], minimum: int
-) -> tuple[Floats, Floats]:
+def _predictive(right: Marks, called: Marks, minimum: int) -> tuple[Floats, Floats]:
     """The share of calls that are right, at each of `CUT_POINTS` that calls enough people."""
     enough = called.sum(axis=1) >= minimum
     return CUT_POINTS[enough], (called & right)[enough].sum(axis=1) / called[enough].sum(axis=1)

@@ -7,11 +7,12 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from demdx.evaluation.bootstrap import Floats, Statistic, interval, resample
+from demdx.arrays import Floats
+from demdx.evaluation.bootstrap import Statistic, interval, resample
 from demdx.evaluation.estimates import Estimator, Row
 from demdx.evaluation.measures import at_threshold
 from demdx.evaluation.questions import GIVEN_DEMENTIA, Family
-from demdx.evaluation.scored import PERSON
+from demdx.selection.cohorts import PERSON
 from demdx.tables.task import DIAGNOSIS
 
 CALL_COLUMNS = ["label", "metric", "value", "low", "high", "n", "labels", "note"]

@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from scipy.special import ndtr
 
+from demdx.arrays import Floats
 from demdx.evaluation import measures
-from demdx.evaluation.bootstrap import RESAMPLES, Floats, interval, resample, wilson
+from demdx.evaluation.bootstrap import RESAMPLES, interval, resample, wilson
 from demdx.evaluation.questions import FAMILIES, Family, Question, ask
 
 Row = dict[str, Any]

@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Marks
 from demdx.evaluation.estimates import Estimator, Row
 from demdx.evaluation.scored import sets_of
 from demdx.models.interface import People
@@ -22,8 +22,8 @@ SUBSETS = {"common subset": _COMMON, "extended subset": _COMMON + _TESTS}
 class Scenario:
     kind: str  # `group` or `random`
     removed: str  # The group's name, or the share.
-    shown: NDArray[np.bool_]  # people x inputs
-    affected: NDArray[np.bool_]  # The people to measure it among.
+    shown: Marks  # people x inputs
+    affected: Marks  # The people to measure it among.
 
 
 def scenarios(people: People, seed: int) -> Iterator[Scenario]:
@@ -46,7 +46,7 @@ def cost_rows(
         yield from (keys | row for row in estimator.contrast(hidden.loc[people.index], people))
 
 
-def subsets(people: People) -> Iterator[tuple[str, NDArray[np.bool_]]]:
+def subsets(people: People) -> Iterator[tuple[str, Marks]]:
     """Yield the paper's subsets that the study has something of, as marks on `people.inputs`."""
     present, before = people.present().any(axis=0), 0
     for name, members in SUBSETS.items():

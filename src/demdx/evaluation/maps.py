@@ -11,8 +11,8 @@ from sklearn.decomposition import PCA
 from sklearn.manifold import TSNE
 from sklearn.metrics import adjusted_mutual_info_score, mutual_info_score
 
+from demdx.arrays import Floats, Singles
 from demdx.evaluation.bins import bin_points
-from demdx.evaluation.bootstrap import Floats
 from demdx.evaluation.estimates import Estimator, Row, tabulate
 from demdx.storage import write_table
 
@@ -25,7 +25,7 @@ INFORMATION_COLUMNS = ["information", "adjusted", "n", "note"]
 
 def write_map(
     people: pd.DataFrame,
-    embed: Callable[[NDArray[np.intp]], Floats],
+    embed: Callable[[NDArray[np.intp]], Floats | Singles],
     folder: Path,
     estimator: Estimator,
 ) -> None:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy import sparse
 from scipy.special import expit, logit
 
-from demdx.evaluation.bootstrap import Floats, Statistic
+from demdx.arrays import Floats, Marks
+from demdx.evaluation.bootstrap import Statistic
 from demdx.evaluation.questions import Question
 
 AREAS = ("auroc", "aupr")
@@ -30,7 +31,7 @@ def areas(question: Question, people: int) -> Statistic:
     level = np.searchsorted(levels, lowness)  # The first that does not outscore the person.
     tied = ~truth & (levels[level.clip(max=len(levels) - 1)] == lowness)
 
-    def bins(places: NDArray[np.intp], chosen: NDArray[np.bool_], count: int) -> sparse.csr_array:
+    def bins(places: NDArray[np.intp], chosen: Marks, count: int) -> sparse.csr_array:
         cells = (places[chosen], question.rows[chosen])
         return sparse.csr_array((np.ones(len(cells[0])), cells), (count, people))
 

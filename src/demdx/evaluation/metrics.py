@@ -9,7 +9,6 @@ import pandas as pd
 
 from demdx.evaluation import characteristics, curves, differential, evidence, readers, usefulness
 from demdx.evaluation.estimates import COLUMNS, Estimator, Row, tabulate
-from demdx.evaluation.files import EvaluationFiles
 from demdx.evaluation.ratings import read_ratings
 from demdx.evaluation.scored import (
     read_people,
@@ -20,6 +19,7 @@ from demdx.evaluation.scored import (
 )
 from demdx.evaluation.settings import MINIMUM_GROUP
 from demdx.evaluation.subgroups import pair_rows, subgroup_rows
+from demdx.layout import AnalysisFiles
 from demdx.models import METHODS
 from demdx.selection.plan import Plan
 from demdx.storage import write_table
@@ -56,7 +56,7 @@ def evaluate(
     own_thresholds: dict[str, dict[str, float]] | None = None,
 ) -> None:
     """`own_thresholds` are those of the models that came from elsewhere, and stay untouched."""
-    files, estimator = EvaluationFiles(folder), Estimator(seed, minimum)
+    files, estimator = AnalysisFiles(folder), Estimator(seed, minimum)
     people = read_people(files, scans_used, [*evidence.SOURCES, *characteristics.SOURCES])
     ratings = read_ratings(ratings_file, people) if ratings_file else None
     plan = Plan.read(files.plan)

@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from demdx.evaluation.bootstrap import Floats
+from demdx.arrays import Floats, Marks
 from demdx.tables.task import EVERY_TASK
 
 GIVEN_DEMENTIA = "_given_dementia"
@@ -35,7 +35,7 @@ class Question:
     label: str
     suffix: str
     rows: NDArray[np.intp]  # Of those people, in the table.
-    truth: NDArray[np.bool_]
+    truth: Marks
     score: Floats
     threshold: Floats  # A score at or above it calls the person positive.
 

@@ -7,12 +7,13 @@ import numpy as np
 import pandas as pd
 from scipy import stats
 
-from demdx.evaluation.bootstrap import Floats, interval, resample
+from demdx.arrays import Floats
+from demdx.evaluation.bootstrap import interval, resample
 from demdx.evaluation.estimates import Estimator, Row
 from demdx.evaluation.measures import AREAS, areas
 from demdx.evaluation.questions import Question, too_few
-from demdx.evaluation.scored import PERSON
 from demdx.evaluation.significance import outcome
+from demdx.selection.cohorts import PERSON
 from demdx.tables.task import EVERY_TASK
 
 SCORE_COLUMNS = ["metric", "value", "low", "high", "positives", "negatives", "note"]

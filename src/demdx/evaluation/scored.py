@@ -8,10 +8,10 @@ import pyarrow.parquet as pq
 
 from demdx import layout
 from demdx.evaluation.thresholds import choose_thresholds
+from demdx.selection.cohorts import PERSON
 from demdx.selection.plan import Plan
 from demdx.tables.task import EVERY_TASK
 
-PERSON = ["cohort", "participant_id"]
 LABELS = [f"label_{label}" for label in EVERY_TASK.labels]
 INTERNAL_SETS = ("test", "cv")
 SCANNER = ["manufacturer", "field_strength"]

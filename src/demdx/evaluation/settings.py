@@ -1,10 +1,7 @@
 """How models are tested."""
 
-from pathlib import Path
-
 from pydantic import Field, field_validator
 
-from demdx.evaluation.files import SIMULATED_READERS
 from demdx.validation import Existing, Strict
 
 MINIMUM_GROUP = 11
@@ -16,7 +13,7 @@ class EvaluationSettings(Strict):
     shapley_people: int = Field(1000, ge=0)
     shapley_permutations: int = Field(16, ge=2, le=100_000)
     regional_ratings: Existing | None = None  # Atrophy or pathology, by person and region.
-    readers: Path | None = None
+    readers: Existing | None = None
 
     @field_validator("folds")
     @classmethod
@@ -24,11 +21,3 @@ class EvaluationSettings(Strict):
         if folds == 2:
             raise ValueError("One fold tests and the next validates, so use 1, or 3 or more.")
         return folds
-
-    @field_validator("readers")
-    @classmethod
-    def _a_file(cls, path: Path | None) -> Path | None:
-        path = path and path.expanduser()
-        if path and path != SIMULATED_READERS and not path.is_file():
-            raise ValueError(f"{path} is not a file. Relative paths start at the study folder.")
-        return path

@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats
 from demdx.evaluation import maps
-from demdx.evaluation.bootstrap import Floats
 from demdx.evaluation.estimates import COLUMNS, Estimator, Row, tabulate
-from demdx.evaluation.files import EvaluationFiles
 from demdx.evaluation.flags import DEMENTIA_KNOWN, PREVALENCE
 from demdx.evaluation.scored import read_people, sets_of, with_people
+from demdx.layout import AnalysisFiles
 from demdx.models.baselines import Baseline
 from demdx.models.folds import Folds
 from demdx.models.interface import FitOptions, People
@@ -25,7 +25,7 @@ def check_shortcuts(
     folder: Path, seed: int, minimum: int, scans_used: bool = False, embedded: bool = False
 ) -> None:
     """Write `shortcuts/`: each shortcut's scores, mutual information, and the map of the scans."""
-    files, estimator = EvaluationFiles(folder), Estimator(seed, minimum)
+    files, estimator = AnalysisFiles(folder), Estimator(seed, minimum)
     folds, people = Folds.read(files, "embed" if embedded else None), read_people(files, scans_used)
     rows: list[Row] = []
     for name, table in _shortcuts(people, folds.people).items():

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from scipy import stats
 
-from demdx.evaluation.bootstrap import Floats
+from demdx.arrays import Floats
 from demdx.evaluation.estimates import Row
 
 Groups = dict[str, Floats]  # From the lowest level to the highest.

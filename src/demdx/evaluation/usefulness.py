@@ -4,8 +4,8 @@ from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Marks
 from demdx.evaluation.bootstrap import wilson
 from demdx.evaluation.estimates import Estimator, Row
 from demdx.evaluation.questions import Question, ask
@@ -66,5 +66,5 @@ def _keys(question: Question, metric: str) -> Row:
     return {"label": question.label, "metric": metric + question.suffix}
 
 
-def _share(right: NDArray[np.bool_]) -> Row:
+def _share(right: Marks) -> Row:
     return dict(zip(SHARE, (len(right), *wilson(float(right.mean()), len(right))), strict=True))

@@ -6,15 +6,14 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import stats
 
+from demdx.arrays import Floats, Marks
 from demdx.morphometry.atlas import REGIONS
 from demdx.morphometry.reference import labels_on
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result, save_nifti
 
-Values = NDArray[np.float64]
 KINDS = {"grey_matter": "grey matter", "volume": "local volume"}
 FALSE_DISCOVERIES = 0.05
 
@@ -23,11 +22,11 @@ FALSE_DISCOVERIES = 0.05
 class Contrasts:
     """Each column of a design, at each voxel."""
 
-    effects: Values  # In residual standard deviations.
-    p: Values  # Two-sided.
+    effects: Floats  # In residual standard deviations.
+    p: Floats  # Two-sided.
 
 
-def regress(design: Values, people: Iterable[Values]) -> Contrasts:
+def regress(design: Floats, people: Iterable[Floats]) -> Contrasts:
     """Fit by least squares. `people` yields the voxels of each row of `design` in turn."""
     products, squares = np.zeros(()), np.zeros(())
     for row, voxels in zip(design, people, strict=True):
@@ -73,9 +72,7 @@ def write_maps(
             save_nifti(path, image, grid.affine, "mni")
 
 
-def _read(
-    kind: str, people: Sequence[Sequence[ScanFiles]], inside: NDArray[np.bool_]
-) -> Iterator[Values]:
+def _read(kind: str, people: Sequence[Sequence[ScanFiles]], inside: Marks) -> Iterator[Floats]:
     for scans in people:
         if kind == "volume":
             maps = [np.log(read_result(scan.jacobian).data[inside]) for scan in scans]

@@ -11,7 +11,6 @@ import pandas as pd
 from torch import Tensor
 
 from demdx.evaluation.estimates import Estimator, Row, tabulate
-from demdx.evaluation.scored import PERSON
 from demdx.explain import regional_ratings
 from demdx.explain.means import column_means
 from demdx.explain.parcels import Parcels
@@ -23,6 +22,7 @@ from demdx.models.cnn.targets import ALZ_LABEL
 from demdx.models.interface import People
 from demdx.mri.load import save_nifti
 from demdx.mri.volume import Matrix
+from demdx.selection.cohorts import PERSON
 from demdx.storage import write_table
 
 OTHER_DEMENTIA = "nADD"

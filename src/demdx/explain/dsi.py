@@ -12,11 +12,11 @@ from typing import cast
 import numpy as np
 import pandas as pd
 
+from demdx.arrays import Marks, Singles
 from demdx.evaluation.bootstrap import RESAMPLES, interval, wilson
 from demdx.evaluation.estimates import Estimator, Row, tabulate
 from demdx.evaluation.scored import sets_of
 from demdx.explain.probe import Fitted
-from demdx.models.dsi.curves import Marks, Values
 from demdx.models.dsi.diagnoses import TITLES, members_of
 from demdx.models.dsi.hierarchy import SOURCES
 from demdx.models.dsi.index import Index
@@ -49,7 +49,7 @@ def probe(fitted: Fitted, estimator: Estimator, out: Path) -> None:
     _write(table.assign(complete=complete[table.index]), estimator, out)
 
 
-def common_measures(present: Marks, worth: Values) -> tuple[Marks, Marks]:
+def common_measures(present: Marks, worth: Singles) -> tuple[Marks, Marks]:
     """Take measures while half of the people have them all, and mark those people too.
 
     Those with the fewest gaps for their `worth` come first, or idle ones would crowd out the tests.
@@ -83,7 +83,7 @@ def accuracy_rows(people: pd.DataFrame, labels: list[str], estimator: Estimator)
         yield dict(zip(ACCURACY[1:], (*key, *cells), strict=True))
 
 
-def _worth(index: Index, people: People) -> Values:
+def _worth(index: Index, people: People) -> Singles:
     """Give each of `people.inputs` its squared relevance, summed over the pairs."""
     worth: dict[str, float] = defaultdict(float)
     for group in index.outline.groups:
@@ -107,7 +107,7 @@ def _by_sources(
         yield name, _verdicts(index, people, index.pairwise(readings, sources))
 
 
-def _verdicts(index: Index, people: People, pairwise: Values) -> pd.DataFrame:
+def _verdicts(index: Index, people: People, pairwise: Singles) -> pd.DataFrame:
     """Give the diagnosis that is true, the one that is named, and whether the truth beat each."""
     names, totals = np.array(index.outline.diagnoses), index.totals(pairwise)
     members = members_of(people, index.outline.diagnoses)

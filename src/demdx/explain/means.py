@@ -2,7 +2,8 @@
 
 import pandas as pd
 
-from demdx.evaluation.bootstrap import Floats, interval, resample
+from demdx.arrays import Floats
+from demdx.evaluation.bootstrap import interval, resample
 
 
 def column_means(table: pd.DataFrame, seed: int) -> pd.DataFrame:

@@ -8,21 +8,23 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Marks
 from demdx.devices import Device
 from demdx.evaluation import hidden
 from demdx.evaluation.estimates import COLUMNS, CONTRAST, Estimator, tabulate
-from demdx.evaluation.files import RETRAINED_ON_SUBSETS, EvaluationFiles
 from demdx.evaluation.maps import write_map
 from demdx.evaluation.questions import CAUSES, STAGES
-from demdx.evaluation.scored import PERSON, read_people
+from demdx.evaluation.scored import read_people
 from demdx.explain import summaries
 from demdx.explain.shapley import explain
+from demdx.layout import AnalysisFiles
+from demdx.models import RETRAINED_ON_SUBSETS
 from demdx.models.adaptation import load_model
 from demdx.models.borrowed import Borrowed, method_of
 from demdx.models.folds import Folds
 from demdx.models.interface import FitOptions, Model, Representing
+from demdx.selection.cohorts import PERSON
 from demdx.storage import write_table
 
 
@@ -35,7 +37,7 @@ class Fitted:
     regional_ratings: Path | None = None
     parent: Borrowed | None = None
 
-    def predict(self, shown: NDArray[np.bool_]) -> pd.DataFrame:
+    def predict(self, shown: Marks) -> pd.DataFrame:
         """Score everyone held out from the inputs that are `shown`, and add their labels."""
         parts, everyone = [], replace(self.folds.people, record=None).showing(shown)
         for fit, model in self.models.items():
@@ -58,7 +60,7 @@ def probe_model(
     parent: Borrowed | None = None,
 ) -> None:
     """Write `probes/<model>/`. A saved model is loaded; a baseline is fitted again, alike."""
-    files, method = EvaluationFiles(folder), method_of(model, parent)
+    files, method = AnalysisFiles(folder), method_of(model, parent)
     learnt = method.settings(**settings).learns_from()
     folds = Folds.read(files, method.scans, learnt, parent, method.also_reads)
     out = files.probes(model)

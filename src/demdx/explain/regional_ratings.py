@@ -10,9 +10,9 @@ from scipy import stats
 
 from demdx.errors import InputError
 from demdx.evaluation.estimates import Row
-from demdx.evaluation.scored import PERSON
 from demdx.evaluation.significance import outcome
 from demdx.explain.parcels import Parcels, areas
+from demdx.selection.cohorts import PERSON
 from demdx.sheets.names import fold, identifier
 from demdx.sheets.numbers import decimal_mark, is_gap, read_number
 from demdx.sheets.sheet import Sheet, read_list

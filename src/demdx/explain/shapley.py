@@ -14,6 +14,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks, Singles
 from demdx.models.chances import given_last_stage
 from demdx.models.interface import Incremental, Model, Orders, People
 
@@ -23,8 +24,8 @@ CELLS_AT_ONCE = 2_000_000  # rows x inputs given to `predict`
 @dataclass(frozen=True)
 class Explanation:
     labels: list[str]
-    baseline: NDArray[np.float64]  # labels: the prediction from no inputs
-    values: NDArray[np.float32]  # people x inputs x labels; 0 for an input that is missing
+    baseline: Floats  # labels: the prediction from no inputs
+    values: Singles  # people x inputs x labels; 0 for an input that is missing
 
 
 def explain(
@@ -48,7 +49,7 @@ def explain(
     labels = list(blank.columns)
     prior = [(prevalence or {}).get(name, 0) for name in labels]
 
-    def worth(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    def worth(chances: Floats) -> Floats:
         chances = given_last_stage(chances, labels, task) if conditional else chances
         return np.where(np.isnan(chances), prior, chances)
 
@@ -82,9 +83,7 @@ def draw_orders(inputs: NDArray[np.intp], count: int, seed: list[int]) -> Orders
     return np.vstack([half, half[:, ::-1]])[:count]
 
 
-def predict_along(
-    model: Model, people: People, orders: Sequence[Orders]
-) -> Iterator[NDArray[np.float64]]:
+def predict_along(model: Model, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
     """Do as `Incremental.predict_along` for any model, with one row for each step of each order."""
     inputs = len(people.inputs)
     most_rows = max(len(steps) + steps.size for steps in orders)
@@ -103,7 +102,7 @@ def _chances(model: Model, people: People) -> pd.DataFrame:
     return model.predict(people).filter(regex="^(?!score_)")
 
 
-def _shown(steps: Orders, inputs: int) -> NDArray[np.bool_]:
+def _shown(steps: Orders, inputs: int) -> Marks:
     turn = np.full((len(steps), inputs), inputs)
     np.put_along_axis(turn, steps, np.arange(steps.shape[1]), axis=1)
     return np.reshape(turn[:, None, :] < np.arange(steps.shape[1] + 1)[:, None], (-1, inputs))

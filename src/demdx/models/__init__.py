@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 
 Stage = Literal["embed", "measure"]
 
+RETRAINED_ON_SUBSETS = "catboost"  # An analysis with this model compares the others' probes to it.
+
 
 @dataclass(frozen=True)
 class Method:

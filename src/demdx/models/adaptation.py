@@ -7,8 +7,8 @@ from typing import cast
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats
 from demdx.models import Method
 from demdx.models.calibration import Calibration
 from demdx.models.interface import FitOptions, Incremental, Orders, People, SavedModel, Tunable
@@ -30,9 +30,7 @@ class Recalibrated:
 
 
 class RecalibratedIncremental(Recalibrated):
-    def predict_along(
-        self, people: People, orders: Sequence[Orders]
-    ) -> Iterator[NDArray[np.float64]]:
+    def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
         one = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
         labels = self.inner.predict(one).columns.intersection(list(people.task.labels))
         for paths in cast(Incremental, self.inner).predict_along(people, orders):

@@ -28,7 +28,8 @@ from sklearn.svm import LinearSVC
 from sklearn.tree import DecisionTreeClassifier
 from xgboost import XGBClassifier
 
-from demdx.models.features import Encoder, Matrix, NeighbourEncoder
+from demdx.arrays import Floats
+from demdx.models.features import Encoder, NeighbourEncoder
 from demdx.models.interface import FitOptions, People
 from demdx.models.per_label import examples, make_coherent
 from demdx.models.rusboost import RusBoost
@@ -46,7 +47,7 @@ class Recipe:
     estimator: Callable[[int], Any]  # From the number of people that it will learn from.
     by_neighbours: bool = True  # Whether gaps are filled as in Qiu et al., or with medians.
     # From the training matrix to a change of columns that all labels share.
-    projection: Callable[[Matrix], Any] = lambda _: FunctionTransformer()
+    projection: Callable[[Floats], Any] = lambda _: FunctionTransformer()
 
 
 def _logistic() -> Any:
@@ -54,13 +55,13 @@ def _logistic() -> Any:
     return LogisticRegression(solver="newton-cholesky", tol=1e-8)
 
 
-def _distance_from_chance(features: Matrix, truth: NDArray[np.int_]) -> Matrix:
+def _distance_from_chance(features: Floats, truth: NDArray[np.int_]) -> Floats:
     """Score each column by its AUROC, in whichever direction is better."""
     ranks = rankdata(features, axis=0)
     return np.asarray(abs(ranks[truth == 1].mean(axis=0) - ranks[truth == 0].mean(axis=0)))
 
 
-def _radial_basis(features: Matrix) -> Any:
+def _radial_basis(features: Floats) -> Any:
     """`SVC`'s kernel, exactly up to LANDMARKS people. `SVC` takes hours on tens of thousands."""
     gamma = 1 / (features.shape[1] * (features.var() or 1))
     return Nystroem(gamma=gamma, n_components=min(LANDMARKS, len(features)))
@@ -129,7 +130,7 @@ def _seeded(estimator: Any, seed: int) -> Any:
     return estimator.set_params(**dict.fromkeys(names, seed))
 
 
-def _fitted(estimator: Any, features: Matrix, truth: "pd.Series[int]", fit: str) -> Any:
+def _fitted(estimator: Any, features: Floats, truth: "pd.Series[int]", fit: str) -> Any:
     if np.bincount(truth, minlength=2).min() < FEWEST:
         log.info("%s: too few people to learn %s, so all are given its share.", fit, truth.name)
         estimator = DummyClassifier()

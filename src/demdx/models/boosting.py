@@ -7,9 +7,9 @@ from typing import Literal, Self
 import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier, Pool
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from demdx.arrays import Singles
 from demdx.models.interface import FitOptions, People
 from demdx.models.per_label import examples, make_coherent
 from demdx.tables.task import Task
@@ -46,7 +46,7 @@ class Columns(BaseModel, frozen=True):
         medians = [None if np.isnan(one) else one for one in np.median(values, axis=0).tolist()]
         return cls(names=names, levels=levels, stand_ins=medians)
 
-    def of(self, people: People) -> NDArray[np.float32]:
+    def of(self, people: People) -> Singles:
         values = people.table.reindex(columns=self.names).to_numpy(np.float32)
         levels, stand_ins = np.array([self.levels, self.stand_ins], np.float32)
         known = np.where(np.isnan(levels), values, values == levels)

@@ -5,13 +5,12 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from demdx.arrays import Floats, Marks
 from demdx.models.interface import People
 from demdx.tables.task import Task
 
-Floats = NDArray[np.float64]
 STAGES = "stages"
 LEAST = 1e-6  # Probabilities are kept this far from 0.
 OFFSET_SPREAD = 2.0  # The prior's standard deviation. That of the slope's logarithm is 1.
@@ -22,7 +21,7 @@ class Scaling(BaseModel, frozen=True):
     offsets: list[float]
 
     @classmethod
-    def fit(cls, logs: Floats, allowed: NDArray[np.bool_]) -> Self:
+    def fit(cls, logs: Floats, allowed: Marks) -> Self:
         """Make each person's `allowed` classes likely, with a prior that favours no change."""
         from scipy.optimize import minimize  # Slow to import, and predicting does without it.
 

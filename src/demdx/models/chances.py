@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks
 from demdx.models.interface import People
 from demdx.models.manifest import Manifest
 from demdx.tables.task import Task
@@ -15,9 +15,7 @@ FEWEST_INPUTS = 3
 WEAKEST = 0.25  # Of the strength of the model's most telling input.
 
 
-def given_last_stage(
-    chances: NDArray[np.float64], labels: list[str], task: Task
-) -> NDArray[np.float64]:
+def given_last_stage(chances: Floats, labels: list[str], task: Task) -> Floats:
     """Along the last axis, turn "dementia with this cause" into the cause given dementia."""
     if task.stages[-1] not in labels:
         return chances
@@ -38,7 +36,7 @@ def fewest_inputs(manifest: Manifest) -> int:
     return min(FEWEST_INPUTS, math.ceil(sum(one.used for one in manifest.inputs) / 2))
 
 
-def has_enough(people: People, manifest: Manifest) -> NDArray[np.bool_]:
+def has_enough(people: People, manifest: Manifest) -> Marks:
     """Mark those with a scan, or with a few inputs of which one says much about the stage."""
     present = people.present()
     used = np.array([one.used for one in manifest.inputs], bool)

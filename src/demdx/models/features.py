@@ -8,13 +8,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from scipy import sparse
 from sklearn.impute import KNNImputer
 
+from demdx.arrays import Floats, Marks
 from demdx.models.interface import People
-
-Matrix = NDArray[np.float64]  # people x columns
 
 NEIGHBOURS, DONORS = 5, 1000
 ROWS_AT_ONCE = 2000
@@ -26,7 +24,7 @@ class Encoder:
     """Standardizes numbers, a gap being the median, and gives each level of a category a column."""
 
     numbers: pd.DataFrame  # The `median`, `mean` and `scale` of each, by name.
-    levels: dict[str, NDArray[np.float64]]
+    levels: dict[str, Floats]
 
     @classmethod
     def learn(cls, train: People, gap_is_level: bool = True) -> Self:
@@ -39,7 +37,7 @@ class Encoder:
         levels = {str(c.name): np.unique(c if gap_is_level else c.dropna()) for c in categories}
         return cls(numbers, levels)
 
-    def encode(self, people: People) -> Matrix:
+    def encode(self, people: People) -> Floats:
         median, mean, scale = self.numbers.to_numpy(float).T
         values = people.table[self.numbers.index].to_numpy(float)
         parts = [((np.where(np.isnan(values), median, values) - mean) / scale).T]
@@ -48,7 +46,7 @@ class Encoder:
             parts.append([np.isnan(codes) if np.isnan(one) else codes == one for one in levels])
         return np.concatenate(parts, dtype=float).T
 
-    def known(self, people: People) -> NDArray[np.bool_]:
+    def known(self, people: People) -> Marks:
         """Mark the cells of `encode` that come from a value, and not from a gap."""
         present = people.table[[*self.numbers.index, *self.levels]].notna().to_numpy(bool)
         widths = [1] * len(self.numbers) + [len(levels) for levels in self.levels.values()]
@@ -60,7 +58,7 @@ class NeighbourEncoder:
     """Fills each gap with its mean among the training people who are most like the person."""
 
     encoder: Encoder
-    donors: Matrix  # A sample of the training people, whose own gaps are filled from each other.
+    donors: Floats  # A sample of the training people, whose own gaps are filled from each other.
 
     @classmethod
     def learn(cls, train: People, seed: int) -> Self:
@@ -70,14 +68,14 @@ class NeighbourEncoder:
         imputer = KNNImputer(n_neighbors=NEIGHBOURS, keep_empty_features=True)
         return cls(encoder, imputer.fit_transform(gappy))
 
-    def encode(self, people: People) -> Matrix:
+    def encode(self, people: People) -> Floats:
         features, known = self.encoder.encode(people), self.encoder.known(people)
         for start in range(0, len(people), ROWS_AT_ONCE):
             some, has = features[start : start + ROWS_AT_ONCE], known[start : start + ROWS_AT_ONCE]
             np.copyto(some, self._mean_of_nearest(some * has, has), where=~has)
         return features
 
-    def _mean_of_nearest(self, values: Matrix, known: NDArray[np.bool_]) -> Matrix:
+    def _mean_of_nearest(self, values: Floats, known: Marks) -> Floats:
         """All who tie for the last place count, so a person with no inputs gets the mean of all."""
         # The squared distance over what the person has, less a term that every donor shares.
         distances = known @ (self.donors**2).T - 2 * values @ self.donors.T

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks, Singles
 from demdx.devices import Device
 from demdx.mri.files import ScanFiles
 from demdx.selection.inputs import MRI
@@ -48,12 +49,12 @@ class People:
         """What can be hidden from a model: each variable, and last a person's scans as one."""
         return [*self.variables, MRI]
 
-    def present(self) -> NDArray[np.bool_]:
+    def present(self) -> Marks:
         """Return people x `inputs`: what each person has."""
         scanned = np.array([bool(scans) for scans in self.scans], bool)
         return np.column_stack([self.table.notna().to_numpy(bool), scanned])
 
-    def showing(self, shown: NDArray[np.bool_]) -> "People":
+    def showing(self, shown: Marks) -> "People":
         """Make missing whatever `shown`, of people x `inputs` or of `inputs` alone, leaves out."""
         shown = np.broadcast_to(shown, (len(self), len(self.inputs)))
         values = np.where(shown[:, :-1], self.table.to_numpy(float), np.nan)
@@ -64,7 +65,7 @@ class People:
             scans=[own if keep else [] for own, keep in scans],
         )
 
-    def take(self, chosen: NDArray[np.bool_] | NDArray[np.intp]) -> "People":
+    def take(self, chosen: Marks | NDArray[np.intp]) -> "People":
         rows = np.arange(len(self))[chosen]
         return replace(
             self,
@@ -138,9 +139,7 @@ Orders = NDArray[np.intp]  # orders x steps: places in `People.inputs`, in the o
 class Incremental(Protocol):
     """A model with a faster route to Shapley values than `predict` with inputs hidden."""
 
-    def predict_along(
-        self, people: People, orders: Sequence[Orders]
-    ) -> Iterator[NDArray[np.float64]]:
+    def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
         """For each person, yield orders x (steps + 1) x labels: `predict` as inputs are shown."""
 
 
@@ -148,4 +147,4 @@ class Incremental(Protocol):
 class Representing(Protocol):
     """A model that sums each person up in a vector before it predicts."""
 
-    def represent(self, people: People) -> NDArray[np.float32]: ...
+    def represent(self, people: People) -> Singles: ...

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Marks
 from demdx.models.interface import People
 from demdx.tables.task import Task
 
 
-def examples(people: People, label: str) -> NDArray[np.bool_]:
+def examples(people: People, label: str) -> Marks:
     """Mark those to learn a label from: for a cause, people with dementia if there are any."""
     known = people.labels[label].notna().to_numpy()
     affected = known & (people.labels[people.task.stages[-1]] == 1).to_numpy()

@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 from sklearn.base import BaseEstimator
 from sklearn.tree import DecisionTreeClassifier
 
-from demdx.models.features import Matrix
+from demdx.arrays import Floats
 
 ROUNDS, DEPTH, COLUMNS_TRIED = 100, 3, 100
 MARGIN = 1e-6  # Keeps each tree's say finite and positive.
@@ -23,7 +23,7 @@ class RusBoost(BaseEstimator):  # type: ignore[misc]
     def __init__(self, random_state: int = 0) -> None:
         self.random_state = random_state
 
-    def fit(self, features: Matrix, labels: ArrayLike) -> Self:
+    def fit(self, features: Floats, labels: ArrayLike) -> Self:
         truth, random = np.asarray(labels), np.random.default_rng(self.random_state)
         columns, weights = features.astype(np.float32), np.ones(len(truth))
         few, many = sorted((np.flatnonzero(truth == one) for one in self.classes_), key=len)
@@ -40,7 +40,7 @@ class RusBoost(BaseEstimator):  # type: ignore[misc]
             self.trees_.append((tree, np.log((1 - loss) / loss)))
         return self
 
-    def predict_proba(self, features: Matrix) -> Matrix:
+    def predict_proba(self, features: Floats) -> Floats:
         columns = features.astype(np.float32)
         votes = sum(
             say * tree.predict_proba(columns, check_input=False) for tree, say in self.trees_

@@ -5,11 +5,11 @@ import logging
 import pandas as pd
 
 from demdx import layout
+from demdx.json_files import read_json
 from demdx.morphometry.inputs import OF_FLAIR, OF_T1, grey_of, variables, volume_of
 from demdx.mri.files import MEASURED_SEQUENCES, ScanFiles
 from demdx.mri.manifest import read_scans, write_scans
 from demdx.mri.outcomes import failures, outcome_table
-from demdx.mri.status import read_json
 from demdx.storage import write_table
 
 log = logging.getLogger(__name__)

@@ -6,13 +6,14 @@ from pathlib import Path
 import numpy as np
 
 from demdx.fingerprints import content_hash
+from demdx.json_files import read_json
 from demdx.morphometry import lesions
 from demdx.morphometry.brain import measure_brain
 from demdx.morphometry.inputs import grey_of, volume_of
 from demdx.morphometry.overlay import draw_lesions, draw_regions
 from demdx.mri.files import ROOT, ScanFiles
 from demdx.mri.load import read_result, save_nifti
-from demdx.mri.status import UnusableScanError, read_json, write_status
+from demdx.mri.status import UnusableScanError, write_status
 from demdx.mri.volume import Matrix, Volume
 
 STEPS = 256  # Tissue maps are rounded to this many, which makes their files far smaller.

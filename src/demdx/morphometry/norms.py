@@ -5,10 +5,10 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy.special import ndtri, stdtr
 
+from demdx.arrays import Floats
 from demdx.morphometry.inputs import GROUP, head_size
 from demdx.tables.dictionary import Variable
 
@@ -17,7 +17,6 @@ AGE, SEX = "NACCAGE", "SEX"
 FEWEST = 10  # Controls, whatever the study's smallest group.
 KNOWN = 0.8  # The share of the controls who must have a covariate.
 LINEAR_BELOW = 0.1  # Of a measurement's mean. Above that its scale is logarithmic.
-Values = NDArray[np.float64]
 
 
 class Norm(BaseModel, frozen=True):
@@ -55,7 +54,7 @@ class Norm(BaseModel, frozen=True):
             covariance=table.cov().to_numpy().tolist(),
         )
 
-    def shares_below(self, values: Values, covariates: Values) -> Values:
+    def shares_below(self, values: Floats, covariates: Floats) -> Floats:
         """Give each value's place in Student's prediction distribution for a new control."""
         mean, covariance, n = np.array(self.mean), np.array(self.covariance), self.people
         shares, known = np.empty(len(values)), ~np.isnan(covariates)

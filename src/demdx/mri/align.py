@@ -6,13 +6,13 @@ from typing import Self
 import numpy as np
 from scipy import ndimage
 
+from demdx.json_files import read_json
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result
 from demdx.mri.measures import THINNED, likeness
 from demdx.mri.normalize import Normalized, extract_brain, rescale
 from demdx.mri.register import Level, in_view, intensity_bins, refine
 from demdx.mri.resampling import resample
-from demdx.mri.status import read_json
 from demdx.mri.template import load_template
 from demdx.mri.volume import Mask, Matrix, Volume, matrix, move, rotation_of
 

@@ -3,8 +3,8 @@
 from importlib.metadata import version
 from pathlib import Path
 
+from demdx.json_files import write_json
 from demdx.mri.files import ROOT
-from demdx.mri.status import write_json
 
 NOT_BIDS = (
     *("*.status.json", "*.embedded.json", "*.measured.json", "*.embedding.npy", "*.png"),

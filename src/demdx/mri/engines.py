@@ -9,9 +9,9 @@ from typing import Literal
 
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
+from demdx.json_files import write_json
 from demdx.mri.files import TOOLS
 from demdx.mri.programs import ENGINE_CODES, last_line, run_program
-from demdx.mri.status import write_json
 
 Engine = Literal["apptainer", "docker", "native"]
 SYNTHSTRIP_IMAGE = "docker://freesurfer/synthstrip:1.8"

@@ -13,13 +13,13 @@ import numpy as np
 from fsl.data.image import Image
 from fsl.transform.flirt import fromFlirt
 
+from demdx.json_files import read_json
 from demdx.mri import fsl, template
 from demdx.mri.handover import Handover, hand_over, library
 from demdx.mri.load import load_scan, save_nifti
 from demdx.mri.manifest import Source
 from demdx.mri.normalize import extract_brain
 from demdx.mri.programs import failure
-from demdx.mri.status import read_json
 from demdx.mri.volume import Matrix, Volume
 
 log = logging.getLogger(__name__)

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
-from demdx.mri.status import write_json
+from demdx.json_files import write_json
 
 PROGRAMS = ("flirt", "fslreorient2std")
 

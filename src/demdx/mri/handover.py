@@ -9,8 +9,9 @@ import nibabel as nib
 import numpy as np
 
 from demdx.fingerprints import file_sha256
+from demdx.json_files import read_json
 from demdx.mri.load import save_nifti
-from demdx.mri.status import UnusableScanError, read_json, write_status
+from demdx.mri.status import UnusableScanError, write_status
 from demdx.mri.volume import Mask, Matrix
 
 Tool = dict[str, str]  # An entry of BIDS's GeneratedBy.

@@ -9,9 +9,9 @@ import pandas as pd
 
 from demdx import layout
 from demdx.errors import InputError
+from demdx.json_files import read_json
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import Scan, read_scans
-from demdx.mri.status import read_json
 from demdx.reruns.receipts import forget
 from demdx.storage import write_table
 

@@ -11,6 +11,7 @@ from pathlib import Path
 import numpy as np
 
 from demdx.fingerprints import content_hash
+from demdx.json_files import write_json
 from demdx.mri import template
 from demdx.mri.align import Anchor
 from demdx.mri.check import Checked, check
@@ -22,7 +23,7 @@ from demdx.mri.measures import signature
 from demdx.mri.normalize import Normalized, extract_brain, normalize
 from demdx.mri.picture import save_picture
 from demdx.mri.register import register
-from demdx.mri.status import UnusableScanError, write_json, write_status
+from demdx.mri.status import UnusableScanError, write_status
 from demdx.mri.strip import brain_mask, find_pose, upright_brain_mask
 from demdx.mri.volume import Mask, Matrix, Volume, degrees_turned
 

@@ -7,13 +7,13 @@ from typing import Any
 import pandas as pd
 
 from demdx import layout
+from demdx.json_files import read_json
 from demdx.mri.decisions import read_decisions
 from demdx.mri.derivatives import describe_dataset
 from demdx.mri.duplicates import copies, look_alikes
 from demdx.mri.files import ScanFiles
 from demdx.mri.manifest import Scan, read_left_out, read_scans, write_scans
 from demdx.mri.outcomes import LISTED, failures
-from demdx.mri.status import read_json
 from demdx.storage import write_table
 
 log = logging.getLogger(__name__)

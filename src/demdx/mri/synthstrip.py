@@ -6,13 +6,14 @@ from pathlib import Path
 
 import numpy as np
 
+from demdx.json_files import read_json
 from demdx.mri import engines
 from demdx.mri.engines import SynthStrip
 from demdx.mri.handover import Handover, hand_over
 from demdx.mri.load import Loaded, load_oriented, load_scan, save_nifti
 from demdx.mri.manifest import Source
 from demdx.mri.programs import failure, run_program
-from demdx.mri.status import UnusableScanError, read_json
+from demdx.mri.status import UnusableScanError
 from demdx.mri.volume import Mask, Volume, move
 
 MOUNTABLE = re.compile(r'[^:,"\\\n]+\.nii(\.gz)?')  # The engines split their mounts at the rest.

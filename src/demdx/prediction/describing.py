@@ -2,10 +2,9 @@
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks
 from demdx.evaluation.bins import bin_values
-from demdx.evaluation.bootstrap import Floats
 from demdx.models.interface import People
 from demdx.models.manifest import LEVELS, Input, Spread
 from demdx.tables.categories import text_code
@@ -75,7 +74,7 @@ def rounded_share(count: int, total: int, minimum: int) -> float:
     return round(rounded_count(count, minimum) / max(rounded_count(total, minimum), 1), 3)
 
 
-def _strength(values: Floats, stages: NDArray[np.bool_], variable: Variable, minimum: int) -> float:
+def _strength(values: Floats, stages: Marks, variable: Variable, minimum: int) -> float:
     """Return the correlation ratio of the stage on the input, less what chance would give."""
     bins = values if variable.kind == "category" else bin_values(values, minimum, STRENGTH_BINS)
     bins = np.unique(bins, return_inverse=True)[1]

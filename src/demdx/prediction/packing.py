@@ -10,7 +10,7 @@ from safetensors import safe_open
 
 from demdx import layout
 from demdx.evaluation.estimates import Estimator
-from demdx.evaluation.scored import PERSON, read_people, read_scored, sets_of, with_people
+from demdx.evaluation.scored import read_people, read_scored, sets_of, with_people
 from demdx.evaluation.thresholds import choose_thresholds
 from demdx.models import Method, Stage
 from demdx.models.borrowed import Borrowed, method_of
@@ -23,6 +23,7 @@ from demdx.morphometry.norms import NORMS_FILE
 from demdx.prediction.describing import describe_input, rounded_count, rounded_share
 from demdx.prediction.record import conformal_limits, describe_population
 from demdx.reports.card import model_card
+from demdx.selection.cohorts import PERSON
 
 
 def pack_model(

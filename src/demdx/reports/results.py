@@ -9,9 +9,9 @@ from typing import Any
 import pandas as pd
 
 from demdx.evaluation.estimates import MEANS
-from demdx.evaluation.files import COMPARISONS, EvaluationFiles, files_of
 from demdx.evaluation.questions import Family, too_few
 from demdx.evaluation.scored import INTERNAL_SETS
+from demdx.layout import COMPARISONS, AnalysisFiles
 from demdx.models import METHODS
 from demdx.reports.privacy import show_count, show_counts, show_total
 from demdx.selection.plan import Plan
@@ -69,8 +69,8 @@ class Results:
     _read: dict[Path, Rows] = field(default_factory=dict)
 
     @property
-    def files(self) -> EvaluationFiles:
-        return files_of(self.name)
+    def files(self) -> AnalysisFiles:
+        return AnalysisFiles.named(self.name)
 
     @cached_property
     def plan(self) -> Plan:

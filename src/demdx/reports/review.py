@@ -12,13 +12,13 @@ from demdx.mri.decisions import read_decisions
 from demdx.mri.files import ROOT, ScanFiles
 from demdx.mri.limits import LIMITS
 from demdx.reports.pages import render
+from demdx.selection.cohorts import PERSON
 from demdx.sheets.writing import write_list
 
 SHOWN = ["scan", "cohort", "participant_id", "sequence", "source", "status", "reason", "note"]
 VOLUMES = [
     volume_of(name) for name in (*TOTALS, "hippocampus_left", "hippocampus_right", *OF_FLAIR)
 ]
-PERSON = ["cohort", "participant_id"]
 
 
 def write_review(with_tables: list[str], simulated: bool) -> None:

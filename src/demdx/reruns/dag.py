@@ -17,11 +17,9 @@ from snakemake.logging import logger
 from snakemake.persistence import ParamsChange
 from snakemake.settings.types import RerunTrigger
 
-from demdx.layout import PROVENANCE, VERSIONS
+from demdx.layout import STEPS, VERSIONS
 from demdx.machine import usable_memory_mb
 from demdx.reruns.receipts import Changes, changes, receipt_path
-
-STEPS = PROVENANCE / "steps.parquet"
 
 
 def use_receipts(workflow: Any) -> None:

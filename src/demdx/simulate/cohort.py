@@ -8,8 +8,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks
 from demdx.simulate import disease
-from demdx.simulate.disease import Floats, Population
+from demdx.simulate.disease import Population
 from demdx.simulate.evidence import draw_evidence, draw_judgements, draw_sites
 from demdx.simulate.findings import Finding, findings
 from demdx.tables.task import DIAGNOSIS
@@ -117,7 +118,7 @@ def _schedule(prefix: str, states: Integers, random: np.random.Generator) -> pd.
 
 def _gaps(
     recorded: list[Finding], visits: pd.DataFrame, random: np.random.Generator
-) -> tuple[NDArray[np.bool_], NDArray[np.bool_]]:
+) -> tuple[Marks, Marks]:
     """Return what was asked, by form and version, and what was answered. Disease plays no part."""
     version, size = visits["FORMVER"].to_numpy(), len(visits)
     groups = sorted({finding.definition.variable.group for finding in recorded})

@@ -9,11 +9,9 @@ import itertools
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats
 from demdx.tables.task import DIAGNOSIS
-
-Floats = NDArray[np.float64]
 
 DOMAINS = (
     *("memory", "executive", "language", "spatial", "function", "behaviour", "psychosis", "mood"),

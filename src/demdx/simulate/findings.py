@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats
 from demdx.selection.inputs import InputSettings
 from demdx.tables.dictionary import Definition, definitions
 
@@ -58,7 +59,7 @@ class Finding:
     """A binomial count of `trials`, shown as one of `values`, of which the first is the best."""
 
     definition: Definition
-    values: NDArray[np.float64]
+    values: Floats
     usual: float  # The chance in each trial, for a healthy person.
     domain: str | None
 
@@ -70,7 +71,7 @@ class Finding:
     def trials(self) -> int:
         return len(self.values) - 1 if len(self.values) <= 33 else MOST_TRIALS
 
-    def show(self, counts: NDArray[np.int64], random: np.random.Generator) -> NDArray[np.float64]:
+    def show(self, counts: NDArray[np.int64], random: np.random.Generator) -> Floats:
         """Pick a value within each count's band, so that the value tells the count and no more."""
         edges = np.linspace(0, len(self.values), self.trials + 2).round().astype(int)
         return self.values[random.integers(edges[counts], edges[counts + 1])]

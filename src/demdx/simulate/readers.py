@@ -5,7 +5,6 @@ import pandas as pd
 from scipy.special import expit, logit
 
 from demdx import layout
-from demdx.evaluation.files import SIMULATED_READERS
 from demdx.simulate.cohort import EXTERNAL
 from demdx.tables.task import DIAGNOSIS
 
@@ -23,4 +22,4 @@ def simulate_readers(seed: int) -> None:
         f"simulated {number}": (100 * expit(odds + random.normal(0, NOISE, odds.shape))).round()
         for number in range(1, READERS + 1)
     }
-    pd.concat(ratings, names=["reader"]).to_csv(SIMULATED_READERS)
+    pd.concat(ratings, names=["reader"]).to_csv(layout.SIMULATED_READERS)

@@ -12,7 +12,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-Values = NDArray[np.float64]
+from demdx.arrays import Floats
+
 LONGEST, DEEPEST = 1000, 40
 
 
@@ -61,7 +62,7 @@ def names_in(formula: str) -> list[str]:
     """List the columns that `formula` uses. Raise `ValueError` if it is no formula."""
     names: list[str] = []
 
-    def note(name: str) -> Values:
+    def note(name: str) -> Floats:
         names.append(name)
         return np.zeros(1)
 
@@ -69,7 +70,7 @@ def names_in(formula: str) -> list[str]:
     return list(dict.fromkeys(names))
 
 
-def evaluate(formula: str, column: Callable[[str], NDArray[Any]], rows: int) -> Values:
+def evaluate(formula: str, column: Callable[[str], NDArray[Any]], rows: int) -> Floats:
     if len(formula) > LONGEST:
         raise ValueError(f"A formula may have {LONGEST} characters. Split it under `working`.")
     try:

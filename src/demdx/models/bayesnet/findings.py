@@ -4,8 +4,8 @@ from collections.abc import Mapping
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
+from demdx.arrays import Marks
 from demdx.models.bayesnet.inference import Findings
 from demdx.models.bayesnet.network import Node
 from demdx.models.interface import People
@@ -25,7 +25,7 @@ def read_findings(nodes: Mapping[str, Node], table: pd.DataFrame) -> Findings:
     return Findings(len(table), {name: one for name, one in allowed.items() if not one.all()})
 
 
-def _allowed(node: Node, table: pd.DataFrame) -> NDArray[np.bool_]:
+def _allowed(node: Node, table: pd.DataFrame) -> Marks:
     """Allow the first state whose condition holds, or else those whose conditions do not fail.
 
     Where every condition fails, nothing is known.

@@ -12,11 +12,10 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Marks
 from demdx.errors import InputError
 
-Floats = NDArray[np.float64]
 Scope = tuple[str, ...]
 CELLS_AT_ONCE = 2_000_000
 
@@ -45,7 +44,7 @@ Tables = Mapping[str, Factor]
 @dataclass(frozen=True)
 class Findings:
     people: int
-    allowed: dict[str, NDArray[np.bool_]]  # states x people, for the nodes that have a finding
+    allowed: dict[str, Marks]  # states x people, for the nodes that have a finding
 
     def take(self, chosen: slice) -> Self:
         allowed = {name: states[:, chosen] for name, states in self.allowed.items()}

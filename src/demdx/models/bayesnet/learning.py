@@ -4,14 +4,8 @@ import itertools
 
 import numpy as np
 
-from demdx.models.bayesnet.inference import (
-    Factor,
-    Findings,
-    Floats,
-    Inference,
-    Tables,
-    with_ancestors,
-)
+from demdx.arrays import Floats
+from demdx.models.bayesnet.inference import Factor, Findings, Inference, Tables, with_ancestors
 from demdx.models.bayesnet.network import Network, Rule
 
 MOST_ROUNDS = 100

@@ -8,10 +8,11 @@ from typing import Self
 import numpy as np
 import pandas as pd
 
+from demdx.arrays import Floats
 from demdx.errors import InputError
 from demdx.models.bayesnet.export import as_bif
 from demdx.models.bayesnet.findings import everything_known, read_findings
-from demdx.models.bayesnet.inference import Floats, Tables, joint_posterior
+from demdx.models.bayesnet.inference import Tables, joint_posterior
 from demdx.models.bayesnet.learning import learn_network
 from demdx.models.bayesnet.network import (
     PRIORS,

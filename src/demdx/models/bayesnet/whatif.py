@@ -6,7 +6,8 @@ from dataclasses import dataclass
 import numpy as np
 from scipy.special import rel_entr
 
-from demdx.models.bayesnet.inference import Findings, Floats, Inference, Tables
+from demdx.arrays import Floats
+from demdx.models.bayesnet.inference import Findings, Inference, Tables
 from demdx.models.bayesnet.network import Network
 
 Chosen = Mapping[str, list[str]]  # The states that some nodes may be in: one each, as a rule.

@@ -5,11 +5,11 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel
 from scipy.special import expit, logit, softmax
 
-from demdx.models.dsi.curves import Marks, Values, bin_starts
+from demdx.arrays import Floats, Marks, Singles
+from demdx.models.dsi.curves import bin_starts
 from demdx.models.dsi.diagnoses import OTHER, REST, members_of
 from demdx.models.interface import People
 from demdx.tables.task import Task
@@ -40,7 +40,7 @@ class Prior(BaseModel, frozen=True):
             causes=((causes.sum() + 0.5) / (causes.count() + 1)).to_dict(),
         )
 
-    def update(self, leads: Values, diagnoses: list[str]) -> pd.DataFrame:
+    def update(self, leads: Singles, diagnoses: list[str]) -> pd.DataFrame:
         """Return rough chances from diagnoses x rivals x people.
 
         A stage meets each other stage through the best placed diagnosis of each.
@@ -78,7 +78,7 @@ class Record(BaseModel, frozen=True):
     least_relevance: float  # Of a person's best measure, on average over the pairs.
 
     @classmethod
-    def measure(cls, totals: Values, relevance: Values, members: Marks) -> Self:
+    def measure(cls, totals: Singles, relevance: Singles, members: Marks) -> Self:
         known = members.any(axis=0) & ~np.isnan(totals[0])
         right = members[totals.argmax(axis=0), np.arange(len(known))][known]
         highest = totals.max(axis=0)[known].astype(float).round(2)
@@ -90,11 +90,11 @@ class Record(BaseModel, frozen=True):
         usual = np.median(relevance.mean(axis=0))
         return cls(bands=bands, least_relevance=round(float(usual) * LEAST_OF_USUAL, 2))
 
-    def trust(self, relevance: Values) -> NDArray[np.float64]:
+    def trust(self, relevance: Singles) -> Floats:
         """Say how far, from 0 to 1, each person has measures like the validation people's."""
         return np.asarray(np.interp(relevance.mean(axis=0), [0, self.least_relevance], [0, 1]))
 
-    def band(self, highest: float, relevance: Values) -> Band | None:
+    def band(self, highest: float, relevance: Singles) -> Band | None:
         """There is none for a person who lacks the measures that tell most."""
         found = (band for band in self.bands if band.low <= round(highest, 2) < band.high)
         return next(found, None) if relevance.mean() >= self.least_relevance else None

@@ -13,8 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
-Values = NDArray[np.float32]
-Marks = NDArray[np.bool_]
+from demdx.arrays import Marks, Singles
+
 Numbers = NDArray[np.intp]
 
 MINIMUM = 5  # People at a knot, and people of a diagnosis who have a feature.
@@ -31,13 +31,13 @@ def pairs_of(diagnoses: int) -> Numbers:
 class Curves:
     """The features of one group."""
 
-    knots: Values  # features x KNOTS, rising; those not needed are infinite.
-    shares: Values  # features x diagnoses x KNOTS
+    knots: Singles  # features x KNOTS, rising; those not needed are infinite.
+    shares: Singles  # features x diagnoses x KNOTS
     categories: Marks  # features: those whose knots are codes, with nothing in between.
     usable: Marks  # features x pairs
 
     @classmethod
-    def learn(cls, values: Values, categories: Marks, allowed: Marks, members: Marks) -> Self:
+    def learn(cls, values: Singles, categories: Marks, allowed: Marks, members: Marks) -> Self:
         """Take features x people, the pairs that may use each feature, and diagnoses x people."""
         pairs, by_diagnosis = pairs_of(len(members)), [values[:, own] for own in members]
         knots = np.full((len(values), KNOTS), np.inf, np.float32)
@@ -55,7 +55,7 @@ class Curves:
         return cls(knots, shares, categories, allowed & shares.any(axis=2)[:, pairs].all(axis=2))
 
     @cached_property
-    def fitness(self) -> Values:
+    def fitness(self) -> Singles:
         """Features x pairs x KNOTS: FN / (FN + FP) with the knot as threshold. Ties count half."""
         positives, negatives = (side[self.usable] for side in self._sides)
         places = np.arange(KNOTS, dtype=np.float32)
@@ -75,28 +75,28 @@ class Curves:
         return fitness
 
     @cached_property
-    def relevance(self) -> Values:
+    def relevance(self) -> Singles:
         """Features x pairs: sensitivity + specificity - 1 where fitness passes a half."""
         positives, negatives = self._sides
         verdicts = np.sign(self.fitness.round(6) - 0.5)
         return np.asarray((verdicts * (positives - negatives) / 2).sum(axis=2).round(6).clip(0))
 
-    def index(self, values: Values) -> Values:
+    def index(self, values: Singles) -> Singles:
         """From features x people to pairs x people; NaN for those with no relevant feature."""
         return _in_chunks(self._index, values)
 
-    def best_relevance(self, values: Values) -> Values:
+    def best_relevance(self, values: Singles) -> Singles:
         """As `index`, but the relevance of the most relevant feature that each person has."""
         return _in_chunks(self._best_relevance, values)
 
-    def fitness_of(self, values: Values) -> Values:
+    def fitness_of(self, values: Singles) -> Singles:
         """From one person's features to features x pairs; NaN where a feature plays no part."""
         knots, weights = self._place(values[:, None])
         weighted = (self._weighted[knots[..., 0]] * weights).sum(axis=0)
         with np.errstate(invalid="ignore"):
             return np.asarray(weighted / (self.relevance * weights.any(axis=0)))
 
-    def _index(self, values: Values) -> Values:
+    def _index(self, values: Singles) -> Singles:
         knots, weights = self._place(values)
         people = np.broadcast_to(np.arange(values.shape[1], dtype=np.int32), knots.shape)
         cells = weights.ravel(), (people.ravel(), knots.ravel())
@@ -106,11 +106,11 @@ class Curves:
             # Rounded, or a parent's curve would tell apart indices that differ by rounding error.
             return np.asarray(((spread @ self._weighted).T / total).round(5), np.float32)
 
-    def _best_relevance(self, values: Values) -> Values:
+    def _best_relevance(self, values: Singles) -> Singles:
         known = (~np.isnan(values)).astype(np.float32)
         return np.array([(known * own[:, None]).max(axis=0) for own in self.relevance.T])
 
-    def _place(self, values: Values) -> tuple[NDArray[np.int32], Values]:
+    def _place(self, values: Singles) -> tuple[NDArray[np.int32], Singles]:
         """Return the two knots around each value, and their weights: none for a gap."""
         passed = np.zeros(values.shape, np.uint8)
         for edge in self.knots.T[1:-1, :, None]:
@@ -124,11 +124,11 @@ class Curves:
         return knots, np.fmax([1 - along, along], 0)
 
     @property
-    def _sides(self) -> Values:
+    def _sides(self) -> Singles:
         return np.moveaxis(self.shares[:, pairs_of(self.shares.shape[1])], 2, 0)
 
     @cached_property
-    def _weighted(self) -> Values:
+    def _weighted(self) -> Singles:
         """Every knot x pairs: fitness times relevance."""
         weighted = self.fitness * self.relevance[..., None]
         return np.ascontiguousarray(weighted.transpose(0, 2, 1)).reshape(self.knots.size, -1)
@@ -147,17 +147,17 @@ def bin_starts(ordered: NDArray[np.floating], most: int, least: int) -> list[int
     return starts
 
 
-def _in_chunks(work: Callable[[Values], Values], values: Values) -> Values:
+def _in_chunks(work: Callable[[Singles], Singles], values: Singles) -> Singles:
     """Skip whoever repeats the person before, as most rows of Shapley values do within a group."""
     bits, new = values.view(np.int32), np.ones(values.shape[1], bool)
     new[1:] = (bits[:, 1:] != bits[:, :-1]).any(axis=0)
     distinct = values if new.all() else values.compress(new, axis=1)
     chunks = np.array_split(distinct, 1 + distinct.size // CELLS_AT_ONCE, axis=1)
-    done: Values = np.hstack([work(chunk) for chunk in chunks])
+    done: Singles = np.hstack([work(chunk) for chunk in chunks])
     return np.asarray(done.take(new.cumsum() - 1, axis=1))
 
 
-def _bins(ordered: Values) -> tuple[Values, Values, Values]:
+def _bins(ordered: Singles) -> tuple[Singles, Singles, Singles]:
     """Return each bin's lowest value, its mean and its highest."""
     starts = np.array(bin_starts(ordered, KNOTS, MINIMUM), np.intp)
     ends = np.append(starts, len(ordered))[1:]
@@ -165,7 +165,7 @@ def _bins(ordered: Values) -> tuple[Values, Values, Values]:
     return ordered[starts], means.astype(np.float32), ordered[ends - 1]
 
 
-def _levels(ordered: Values) -> tuple[Values, Values, Values]:
+def _levels(ordered: Singles) -> tuple[Singles, Singles, Singles]:
     """Do as `_bins`, with a bin for each of the commonest codes."""
     codes, counts = np.unique(ordered, return_counts=True)
     common = np.argsort(-counts, kind="stable")[:KNOTS]
@@ -173,9 +173,9 @@ def _levels(ordered: Values) -> tuple[Values, Values, Values]:
     return kept, kept, kept
 
 
-def _known(values: Values) -> Values:
+def _known(values: Singles) -> Singles:
     return np.sort(values)[: np.count_nonzero(~np.isnan(values))]
 
 
-def _ratio(part: Values, whole: Values) -> Values:
+def _ratio(part: Singles, whole: Singles) -> Singles:
     return np.divide(part, whole, out=np.full_like(part, 0.5), where=whole > 0)

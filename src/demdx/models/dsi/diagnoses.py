@@ -3,8 +3,9 @@
 import numpy as np
 import pandas as pd
 
+from demdx.arrays import Marks
 from demdx.errors import InputError
-from demdx.models.dsi.curves import MINIMUM, Marks
+from demdx.models.dsi.curves import MINIMUM
 from demdx.models.dsi.settings import DsiSettings
 from demdx.models.interface import People
 from demdx.tables.task import LABEL_NAMES

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from pydantic import BaseModel
 
-from demdx.models.dsi.curves import Marks, pairs_of
+from demdx.arrays import Marks
+from demdx.models.dsi.curves import pairs_of
 from demdx.models.dsi.settings import Kind
 from demdx.tables.answers import group_title
 from demdx.tables.dictionary import Variable

@@ -9,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel
 
+from demdx.arrays import Floats, Singles
 from demdx.errors import InputError
-from demdx.models.dsi.curves import Curves, Values, pairs_of
+from demdx.models.dsi.curves import Curves, pairs_of
 from demdx.models.dsi.diagnoses import REST, choose_diagnoses, members_of
 from demdx.models.dsi.hierarchy import Node, build_tree
 from demdx.models.dsi.maps import MapScores
@@ -18,7 +19,7 @@ from demdx.models.dsi.nuisance import SCANNER, Covariates, Nuisance
 from demdx.models.dsi.settings import DsiSettings
 from demdx.models.interface import People
 
-Readings = dict[str, Values]  # By node: its one value, or its value for each pair, x people.
+Readings = dict[str, Singles]  # By node: its one value, or its value for each pair, x people.
 
 
 class Outline(BaseModel, frozen=True):
@@ -90,7 +91,7 @@ class Index:
             readings[group.name] = self._combine(group, readings)
         return readings
 
-    def pairwise(self, readings: Readings, sources: Collection[str] | None = None) -> Values:
+    def pairwise(self, readings: Readings, sources: Collection[str] | None = None) -> Singles:
         """Return pairs x people, from all sources or from those with these titles."""
         root = self.outline.tree
         if sources is None:
@@ -101,19 +102,19 @@ class Index:
         }
         return self._combine(root, shown)
 
-    def leads(self, pairwise: Values, weights: Values | float = 1) -> Values:
+    def leads(self, pairwise: Singles, weights: Singles | float = 1) -> Singles:
         """Return diagnoses x rivals x people: the index less a half, or 0 with no evidence."""
         count, (first, second) = len(self.outline.diagnoses), np.transpose(self.outline.pairs)
         lead = np.zeros((count, count, pairwise.shape[1]), np.float32)
         lead[first, second] = np.nan_to_num(pairwise - 0.5) * weights
         return lead - lead.swapaxes(0, 1)
 
-    def totals(self, pairwise: Values) -> Values:
+    def totals(self, pairwise: Singles) -> Singles:
         """Return diagnoses x people: the mean index against the others; NaN with no evidence."""
         means = 0.5 + self.leads(pairwise).sum(axis=1) / (len(self.outline.diagnoses) - 1)
         return np.where(np.isnan(pairwise).all(axis=0), np.nan, means)
 
-    def best_relevance(self, readings: Readings) -> Values:
+    def best_relevance(self, readings: Readings) -> Singles:
         """Return pairs x people: the highest relevance among each person's measures."""
         best = [
             self.curves[group.name].best_relevance(stack(group, readings))
@@ -142,19 +143,19 @@ class Index:
         curves = {group.name: Curves(**parts[group.name]) for group in outline.groups}
         return cls(outline, Nuisance(**parts["nuisance"]), maps, curves)
 
-    def _corrected(self, values: Values, covariates: NDArray[np.float64]) -> Readings:
+    def _corrected(self, values: Singles, covariates: Floats) -> Readings:
         measures, values = self.outline.measures, self.nuisance.remove(values, covariates)
         rows = zip(measures, self.outline.rows(measures), strict=True)
         return {node.name: values[own] for node, own in rows}
 
-    def _combine(self, group: Node, readings: Readings) -> Values:
+    def _combine(self, group: Node, readings: Readings) -> Singles:
         """A group's only subgroup has nothing to be weighed against, and passes its index on."""
         values = stack(group, readings)
         alone = len(group.children) == 1 and group.children[0].children
         return values if alone else self.curves[group.name].index(values)
 
 
-def stack(group: Node, readings: Readings) -> Values:
+def stack(group: Node, readings: Readings) -> Singles:
     return np.vstack([readings[child.name] for child in group.children])
 
 
@@ -172,7 +173,7 @@ def _outline(
     return Outline(diagnoses=diagnoses, tree=tree, covariates=covariates)
 
 
-def _values(outline: Outline, people: People, scores: Values | None) -> Values:
+def _values(outline: Outline, people: People, scores: Singles | None) -> Singles:
     names = [node.name for node in outline.measures if not node.paired]
     table = np.ascontiguousarray(people.table[names].to_numpy(np.float32).T)
     return table if scores is None else np.vstack([table, scores])

@@ -7,7 +7,8 @@ from typing import Self
 import nibabel as nib
 import numpy as np
 
-from demdx.models.dsi.curves import MINIMUM, Marks, Values, pairs_of
+from demdx.arrays import Marks, Singles
+from demdx.models.dsi.curves import MINIMUM, pairs_of
 from demdx.mri.files import ScanFiles
 
 BLOCK_MM = 6
@@ -18,12 +19,12 @@ VARIANCE_FLOOR = 0.1  # Of the mean variance, so that voxels that hardly vary do
 
 @dataclass(frozen=True)
 class MapScores:
-    weights: Values  # maps x pairs x voxels
-    offsets: Values  # maps x pairs
-    _scored: dict[tuple[ScanFiles, int], Values] = field(default_factory=dict, init=False)
+    weights: Singles  # maps x pairs x voxels
+    offsets: Singles  # maps x pairs
+    _scored: dict[tuple[ScanFiles, int], Singles] = field(default_factory=dict, init=False)
 
     @classmethod
-    def learn(cls, scans: Sequence[list[ScanFiles]], members: Marks) -> tuple[Self, Values]:
+    def learn(cls, scans: Sequence[list[ScanFiles]], members: Marks) -> tuple[Self, Singles]:
         """Also score these people, each by weights that were learnt without them.
 
         By their own weights any two diagnoses would look far apart, and win a false relevance.
@@ -42,7 +43,7 @@ class MapScores:
                 scores[rows[place]] = others._apply(maps[place])
         return cls(*_contrast(sums.sum(axis=0), MINIMUM)), scores.reshape(len(scans), -1).T
 
-    def score(self, scans: Sequence[list[ScanFiles]]) -> Values:
+    def score(self, scans: Sequence[list[ScanFiles]]) -> Singles:
         """Return each map's pairs x people. Hiding inputs asks often, so a scan is read once."""
         found = {
             own: np.mean([self._score(scan) for scan in own], axis=0).ravel()
@@ -52,17 +53,17 @@ class MapScores:
         scores = np.array([found.get(tuple(own), unscanned) for own in scans], np.float32)
         return scores.reshape(len(scans), len(unscanned)).T
 
-    def _score(self, scan: ScanFiles) -> Values:
+    def _score(self, scan: ScanFiles) -> Singles:
         key = scan, scan.jacobian.stat().st_mtime_ns
         if key not in self._scored:
             self._scored[key] = self._apply(_read(scan))
         return self._scored[key]
 
-    def _apply(self, maps: Values) -> Values:
+    def _apply(self, maps: Singles) -> Singles:
         return np.asarray((self.weights @ maps[..., None])[..., 0] - self.offsets)
 
 
-def _read(scan: ScanFiles) -> Values:
+def _read(scan: ScanFiles) -> Singles:
     """Return the log Jacobian and the smoothed grey matter, as means of blocks."""
     images = [
         nib.Nifti1Image.from_filename(path) for path in (scan.jacobian, scan.smoothed_grey_matter)
@@ -75,12 +76,12 @@ def _read(scan: ScanFiles) -> Values:
     return maps.reshape(len(maps), -1)
 
 
-def _sums(maps: Values) -> list[np.ndarray]:
+def _sums(maps: Singles) -> list[np.ndarray]:
     count = np.full(maps.shape[1:], len(maps))
     return [count, maps.sum(axis=0, dtype=float), np.square(maps, dtype=float).sum(axis=0)]
 
 
-def _contrast(sums: np.ndarray, least: int) -> tuple[Values, Values]:
+def _contrast(sums: np.ndarray, least: int) -> tuple[Singles, Singles]:
     """Weigh by t each voxel's distance from midway between two diagnoses, in their SD."""
     count, total, squares = np.moveaxis(sums[pairs_of(len(sums))], (2, 1), (0, 1))
     enough, count = (count >= least).all(axis=0), count.clip(least)

@@ -8,9 +8,9 @@ import pandas as pd
 import safetensors.numpy
 from pydantic import BaseModel
 
+from demdx.arrays import Singles
 from demdx.models.calibration import Calibration
 from demdx.models.dsi.chances import Prior, Record
-from demdx.models.dsi.curves import Values
 from demdx.models.dsi.diagnoses import members_of
 from demdx.models.dsi.index import Index, Outline
 from demdx.models.dsi.nuisance import SCANNER
@@ -76,11 +76,11 @@ class Dsi:
         return cls(description, Index.from_arrays(description.outline, arrays))
 
 
-def _evidence(index: Index, people: People) -> tuple[Values, Values]:
+def _evidence(index: Index, people: People) -> tuple[Singles, Singles]:
     readings = index.read(people)
     return index.pairwise(readings), index.best_relevance(readings)
 
 
-def _rough(index: Index, prior: Prior, pairwise: Values, relevance: Values) -> pd.DataFrame:
+def _rough(index: Index, prior: Prior, pairwise: Singles, relevance: Singles) -> pd.DataFrame:
     """One weak measure can make an index extreme, so a lead is scaled by the best relevance."""
     return prior.update(index.leads(pairwise, relevance), index.outline.diagnoses)

@@ -6,18 +6,16 @@ from typing import Self
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pydantic import BaseModel
 
-from demdx.models.dsi.curves import MINIMUM, Marks, Values
+from demdx.arrays import Floats, Marks, Singles
+from demdx.json_files import read_json
+from demdx.models.dsi.curves import MINIMUM
 from demdx.models.dsi.hierarchy import Node
 from demdx.models.interface import People
 from demdx.morphometry.inputs import GROUP, head_size
 from demdx.morphometry.norms import AGE, SEX
-from demdx.mri.status import read_json
 from demdx.tables.categories import as_numbers
-
-Floats = NDArray[np.float64]
 
 SCANNER = "scanner"  # A table's own variable, or else what a person's first scan says.
 AGE_AND_SEX, EDUCATION = (AGE, SEX), ("EDUC", "education_level")
@@ -73,7 +71,7 @@ class Nuisance:
     slopes: Floats  # features x covariates
 
     @classmethod
-    def learn(cls, values: Values, covariates: Floats, wanted: Marks) -> Self:
+    def learn(cls, values: Singles, covariates: Floats, wanted: Marks) -> Self:
         """Regress controls' features x people on the covariates that each has `wanted`.
 
         A feature stays as it is unless `MINIMUM` controls have it for each coefficient.
@@ -93,7 +91,7 @@ class Nuisance:
                 slopes[row, used] = np.linalg.lstsq(own @ own.T, own @ target, 1e-10)[0] / scale
         return cls(means, slopes)
 
-    def remove(self, values: Values, covariates: Floats) -> Values:
+    def remove(self, values: Singles, covariates: Floats) -> Singles:
         """Bring values to the average control's covariates. An unknown covariate is average."""
         unusual, corrected = np.nan_to_num(covariates - self.means[:, None]), values.copy()
         for row in np.flatnonzero(self.slopes.any(axis=1)):

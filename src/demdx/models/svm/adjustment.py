@@ -15,10 +15,9 @@ from scipy import linalg
 from scipy.interpolate import RegularGridInterpolator
 from scipy.spatial.distance import cdist
 
+from demdx.arrays import Floats
 from demdx.morphometry.inputs import INTRACRANIAL
 from demdx.morphometry.norms import AGE, SEX
-
-Floats = NDArray[np.float64]
 
 # The grid on which a model keeps its correction. It says nothing of who was trained on.
 DEVIATIONS = np.linspace(-4, 4, 65)

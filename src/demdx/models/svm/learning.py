@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from sklearn.model_selection import StratifiedKFold
 
-from demdx.models.svm.adjustment import NODES, Floats, Process
+from demdx.arrays import Floats
+from demdx.models.svm.adjustment import NODES, Process
 from demdx.models.svm.kernels import Grid, kernel, read_centred
 from demdx.models.svm.pairs import fit_pair
 from demdx.mri.files import ScanFiles

@@ -13,8 +13,10 @@ import pandas as pd
 from pydantic import BaseModel
 from scipy.special import expit
 
+from demdx.arrays import Floats
+from demdx.json_files import read_json
 from demdx.models.interface import FitOptions, People
-from demdx.models.svm.adjustment import AXES, Covariates, Floats, interpolate
+from demdx.models.svm.adjustment import AXES, Covariates, interpolate
 from demdx.models.svm.diagnoses import choose_diagnoses, diagnosis_of
 from demdx.models.svm.kernels import Grid
 from demdx.models.svm.learning import learn
@@ -22,7 +24,6 @@ from demdx.models.svm.pairs import couple
 from demdx.morphometry.inputs import INTRACRANIAL
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import save_nifti
-from demdx.mri.status import read_json
 from demdx.mri.volume import Voxels
 from demdx.tables.task import Task
 

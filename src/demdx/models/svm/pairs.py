@@ -6,13 +6,10 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 from sklearn.svm import SVC
 
+from demdx.arrays import Floats, Marks
 from demdx.models.calibration import Scaling
-from demdx.models.svm.adjustment import Floats
-
-Marks = NDArray[np.bool_]
 
 COSTS = np.exp([-4.0, -2, 0, 2])
 SUREST = 1e-7

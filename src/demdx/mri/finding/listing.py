@@ -6,7 +6,7 @@ from pathlib import Path
 
 from demdx import layout
 from demdx.fingerprints import file_stamp
-from demdx.mri.status import read_json, write_json
+from demdx.json_files import read_json, write_json
 
 BROKEN = "broken"
 NOT_RAW = {"derivatives", "sourcedata", "code"}  # Beside a BIDS dataset's subjects.

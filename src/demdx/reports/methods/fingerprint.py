@@ -8,8 +8,9 @@ from typing import Any, NamedTuple, cast
 
 import numpy as np
 
+from demdx.arrays import Marks, Singles
 from demdx.evaluation.bootstrap import wilson
-from demdx.models.dsi.curves import Curves, Marks, Values
+from demdx.models.dsi.curves import Curves
 from demdx.models.dsi.diagnoses import TITLES
 from demdx.models.dsi.hierarchy import Node
 from demdx.models.dsi.index import Index, Readings, stack
@@ -32,7 +33,7 @@ class Drawing:
     """A histogram for each diagnosis."""
 
     diagnoses: list[int]
-    centres: Values
+    centres: Singles
     bars: str  # An SVG path.
     ticks: list[tuple[int, float]]
 
@@ -63,7 +64,7 @@ class Comparison:
     pairs: list[int]
     reversed: Marks  # For each of those pairs: whether its index is high for the rival.
 
-    def boxes(self, values: Values, relevance: Values) -> list[Box | None]:
+    def boxes(self, values: Singles, relevance: Singles) -> list[Box | None]:
         values = np.where(self.reversed, 1 - values, values)
         return [
             Box(value, weight, min(int(value * SHADES), SHADES - 1))
@@ -163,5 +164,5 @@ def _draw(curves: Curves, row: int) -> Drawing:
     return Drawing(diagnoses.tolist(), centres, "".join(bars), marks)
 
 
-def _places(count: int) -> Values:
+def _places(count: int) -> Singles:
     return ((np.arange(count) + 0.5) * WIDTH / count).astype(np.float32)

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from markupsafe import Markup
 
-from demdx.models.bayesnet.inference import Floats
+from demdx.arrays import Floats
 from demdx.models.bayesnet.network import Network
 from demdx.models.bayesnet.whatif import Chosen
 from demdx.reports.pages import render
