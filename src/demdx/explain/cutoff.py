@@ -60,4 +60,6 @@ def _rows(folds: Folds, label: str, estimator: Estimator) -> Iterator[Row]:
 
 def _question(values: "pd.Series[float]", truth: "pd.Series[float]") -> Question:
     rows = (values := values.dropna()).index.to_numpy()
-    return Question("", "", rows, truth.to_numpy()[rows] == 1, values.to_numpy(float), np.empty(0))
+    return Question(
+        "", "", rows, truth.to_numpy()[rows] == 1, np.asarray(values, float), np.empty(0)
+    )

@@ -6,6 +6,7 @@ from typing import Self
 import numpy as np
 import pandas as pd
 from pydantic import BaseModel
+from scipy.special import softmax
 
 from demdx.arrays import Floats, Marks
 from demdx.models.interface import People
@@ -31,7 +32,7 @@ class Scaling(BaseModel, frozen=True):
 
         def loss(given: Floats) -> tuple[float, Floats]:
             slope = np.exp(given[0])
-            chances = _softmax(slope * logs + given[1:])
+            chances = softmax(slope * logs + given[1:], axis=1)
             right = (chances * allowed).sum(axis=1, keepdims=True).clip(min=1e-300)
             errors = chances - chances * allowed / right
             gradient = [slope * (errors * np.nan_to_num(logs, neginf=0)).sum(), *errors.sum(axis=0)]
@@ -41,7 +42,7 @@ class Scaling(BaseModel, frozen=True):
         return cls(slope=np.exp(best[0]), offsets=best[1:].tolist())
 
     def apply(self, logs: Floats) -> Floats:
-        return _softmax(self.slope * logs + self.offsets)
+        return np.asarray(softmax(self.slope * logs + self.offsets, axis=1))
 
 
 class Calibration(BaseModel, frozen=True):
@@ -96,8 +97,3 @@ def _logs(chances: pd.DataFrame, task: Task) -> list[tuple[str, Floats]]:
         given = chances[cause].to_numpy(float) / stages[:, -1].clip(min=1e-30)
         logs.append((cause, np.log(np.column_stack([given, 1 - given]).clip(LEAST, 1))))
     return logs
-
-
-def _softmax(logs: Floats) -> Floats:
-    weights = np.exp(logs - logs.max(axis=1, keepdims=True))
-    return np.asarray(weights / weights.sum(axis=1, keepdims=True))

@@ -3,14 +3,13 @@
 from pathlib import Path
 
 from demdx.errors import InputError
-from demdx.fingerprints import file_sha256
 from demdx.models.manifest import ScanRecipe
 from demdx.mri.settings import MriSettings
-from demdx.mri.weights import SHA256
+from demdx.mri.weights import checkpoint_name
 
 
 def check_recipe(recipe: ScanRecipe, mri: MriSettings, source: Path) -> None:
-    pairs = {
+    pairs: dict[str, tuple[str, str]] = {
         "strip": (recipe.strip, mri.strip),
         "register": (recipe.registration, mri.registration),
     }
@@ -28,5 +27,4 @@ def check_recipe(recipe: ScanRecipe, mri: MriSettings, source: Path) -> None:
 def _weights(mri: MriSettings) -> str:
     if mri.weights in ("published", "untrained"):
         return mri.weights
-    digest = file_sha256(Path(mri.weights).expanduser())
-    return "published" if digest == SHA256 else f"sha256:{digest}"
+    return checkpoint_name(Path(mri.weights).expanduser())

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
-from typing import Self
+from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
@@ -24,12 +24,16 @@ from demdx.models.bayesnet.network import (
 )
 from demdx.models.bayesnet.settings import BayesnetSettings
 from demdx.models.interface import FitOptions, People
-from demdx.validation import Strict
+from demdx.models.saving import Saved
 
-NETWORK, DESCRIPTION = "network.yaml", "bayesnet.json"
+NETWORK = "network.yaml"
 
 
-class Description(Strict):
+class Description(Saved, frozen=True):
+    """All of a saved model but its network."""
+
+    format_version: Literal[1] = 1
+    method: Literal["bayesnet"] = "bayesnet"
     prior: Prior
     labels: dict[str, dict[str, str]]  # Those that it covers, each as some nodes' states at once.
     stages: list[str]  # Those that the study has a place for, which share a person's chances.
@@ -78,14 +82,13 @@ class Bayesnet:
 
     def save(self, folder: Path) -> None:
         write_network(self.network, folder / NETWORK)
-        (folder / DESCRIPTION).write_text(self.description.model_dump_json(indent=1), "utf-8")
+        self.description.save(folder)
         for prior in PRIORS:
             (folder / f"{prior}.bif").write_text(as_bif(self.network, prior), "utf-8")
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        description = Description.model_validate_json((folder / DESCRIPTION).read_bytes())
-        return cls(read_network(folder / NETWORK), description)
+        return cls(read_network(folder / NETWORK), Description.load(folder))
 
 
 def _obstacle(network: Network, train: People, known: pd.DataFrame) -> str | None:

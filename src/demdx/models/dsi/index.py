@@ -130,7 +130,6 @@ class Index:
             for name, part in parts.items()
             if part
             for field in fields(part)
-            if field.init
         }
 
     @classmethod

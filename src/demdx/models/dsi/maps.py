@@ -1,15 +1,18 @@
 """TBM and VBM scores: how far a scan lies towards either of two diagnoses, where they differ."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 from typing import Self
 
-import nibabel as nib
 import numpy as np
 
 from demdx.arrays import Marks, Singles
 from demdx.models.dsi.curves import MINIMUM, pairs_of
+from demdx.models.scan_scores import ScanScores
 from demdx.mri.files import ScanFiles
+from demdx.mri.load import read_result
 
 BLOCK_MM = 6
 FOLDS = 5
@@ -21,7 +24,6 @@ VARIANCE_FLOOR = 0.1  # Of the mean variance, so that voxels that hardly vary do
 class MapScores:
     weights: Singles  # maps x pairs x voxels
     offsets: Singles  # maps x pairs
-    _scored: dict[tuple[ScanFiles, int], Singles] = field(default_factory=dict, init=False)
 
     @classmethod
     def learn(cls, scans: Sequence[list[ScanFiles]], members: Marks) -> tuple[Self, Singles]:
@@ -44,20 +46,14 @@ class MapScores:
         return cls(*_contrast(sums.sum(axis=0), MINIMUM)), scores.reshape(len(scans), -1).T
 
     def score(self, scans: Sequence[list[ScanFiles]]) -> Singles:
-        """Return each map's pairs x people. Hiding inputs asks often, so a scan is read once."""
-        found = {
-            own: np.mean([self._score(scan) for scan in own], axis=0).ravel()
-            for own in set(map(tuple, scans)) - {()}
-        }
-        unscanned = np.full(self.offsets.size, np.nan, np.float32)
-        scores = np.array([found.get(tuple(own), unscanned) for own in scans], np.float32)
-        return scores.reshape(len(scans), len(unscanned)).T
+        """Return each map's pairs x people."""
+        return self._scores.of(scans).T.astype(np.float32)
 
-    def _score(self, scan: ScanFiles) -> Singles:
-        key = scan, scan.jacobian.stat().st_mtime_ns
-        if key not in self._scored:
-            self._scored[key] = self._apply(_read(scan))
-        return self._scored[key]
+    @cached_property
+    def _scores(self) -> ScanScores:
+        return ScanScores(
+            lambda scan: self._apply(_read(scan)).ravel(), self.offsets.size, attrgetter("jacobian")
+        )
 
     def _apply(self, maps: Singles) -> Singles:
         return np.asarray((self.weights @ maps[..., None])[..., 0] - self.offsets)
@@ -65,12 +61,9 @@ class MapScores:
 
 def _read(scan: ScanFiles) -> Singles:
     """Return the log Jacobian and the smoothed grey matter, as means of blocks."""
-    images = [
-        nib.Nifti1Image.from_filename(path) for path in (scan.jacobian, scan.smoothed_grey_matter)
-    ]
-    jacobian, grey = (image.get_fdata(dtype=np.float32) for image in images)
-    maps = np.stack([np.log(jacobian.clip(0.01)), grey])
-    for axis, spacing in enumerate(images[0].header.get_zooms(), 1):
+    jacobian, grey = read_result(scan.jacobian), read_result(scan.smoothed_grey_matter)
+    maps = np.stack([np.log(jacobian.data.clip(0.01)), grey.data])
+    for axis, spacing in enumerate(jacobian.spacing, 1):
         step = max(1, round(BLOCK_MM / spacing))
         maps = np.add.reduceat(maps, np.arange(0, maps.shape[axis], step), axis) / step
     return maps.reshape(len(maps), -1)

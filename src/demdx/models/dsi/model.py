@@ -6,7 +6,6 @@ from typing import Literal, Self
 
 import pandas as pd
 import safetensors.numpy
-from pydantic import BaseModel
 
 from demdx.arrays import Singles
 from demdx.models.calibration import Calibration
@@ -16,9 +15,10 @@ from demdx.models.dsi.index import Index, Outline
 from demdx.models.dsi.nuisance import SCANNER
 from demdx.models.dsi.settings import DsiSettings
 from demdx.models.interface import FitOptions, People
+from demdx.models.saving import Saved
 
 
-class Description(BaseModel, frozen=True):
+class Description(Saved, frozen=True):
     """All of a saved model but its curves."""
 
     format_version: Literal[1] = 1
@@ -65,13 +65,12 @@ class Dsi:
         return {*(node.name for node in outline.measures), *outline.covariates.variables, SCANNER}
 
     def save(self, folder: Path) -> None:
-        text = self.description.model_dump_json(indent=1)
-        (folder / "model.json").write_text(text, "utf-8")
+        self.description.save(folder)
         (folder / "curves.safetensors").write_bytes(safetensors.numpy.save(self.index.arrays()))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        description = Description.model_validate_json((folder / "model.json").read_bytes())
+        description = Description.load(folder)
         arrays = safetensors.numpy.load_file(folder / "curves.safetensors")
         return cls(description, Index.from_arrays(description.outline, arrays))
 
