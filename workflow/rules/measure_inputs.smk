@@ -32,7 +32,7 @@ def measured_state(scans):
 
 
 def analysis_measures(folder):
-    return any("measure" in scans_by_stage(folder, model) for model in analysis_in[folder].models)
+    return "measure" in scan_stages(folder)
 
 
 def anatomy_state(wildcards):

@@ -19,9 +19,7 @@ rule fit:
             "demdx.models.fit:fit_model",
             modules=lambda wildcards: [method(wildcards).module],
             state=fit_scans_state,
-            settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
-                wildcards.model
-            ),
+            settings=model_settings,
             parts=fit_parts,
             parent=parent_of,
             seed=study.seed,

@@ -15,6 +15,10 @@ def method(wildcards):
     return method_of(wildcards.model, parent_of(wildcards))
 
 
+def model_settings(wildcards):
+    return analysis_in[wildcards.folder].model_settings(wildcards.model)
+
+
 def plans():
     """Wait for every analysis's plan, so that bad tables or settings stop a run before long jobs."""
     for folder in analysis_in:
@@ -37,14 +41,14 @@ def scans_by_stage(folder, model):
     return {stage: scans for stage, scans in wanted.items() if scans}
 
 
-def uses_scans(folder, model):
-    return bool(scans_by_stage(folder, model))
+def scan_stages(folder):
+    """Name the jobs that any model of an analysis needs done on its scans."""
+    models = analysis_in[folder].models
+    return {stage for model in models for stage in scans_by_stage(folder, model)}
 
 
 def study_uses_scans():
-    return any(
-        uses_scans(folder, model) for folder, one in analysis_in.items() for model in one.models
-    )
+    return any(map(scan_stages, analysis_in))
 
 
 def good_among(scans):

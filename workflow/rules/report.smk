@@ -53,9 +53,7 @@ rule probe_model:
             "demdx.explain.probe:probe_model",
             modules=probe_modules,
             state=fit_scans_state,
-            settings=lambda wildcards: analysis_in[wildcards.folder].model_settings(
-                wildcards.model
-            ),
+            settings=model_settings,
             seed=study.seed,
             device=study.device,
             minimum=study.evaluation.minimum_group,
@@ -99,7 +97,7 @@ rule check_shortcuts:
 rule compare:
     input:
         compared_files,
-        lambda _: [layout.QC] if study_uses_scans() else [],
+        study_scan_checks,
     output:
         layout.COMPARISONS,
     log:
@@ -132,7 +130,7 @@ rule write_report:
         reported_files,
         lambda _: [AnalysisFiles.named(name).anatomy for name in compared_analyses()],
         layout.COMPARISONS,
-        lambda _: [layout.QC] if study_uses_scans() else [],
+        study_scan_checks,
         after=lambda _: [layout.REVIEW] if study_uses_scans() else [],
     output:
         layout.REPORT / "index.html",

@@ -4,11 +4,11 @@ from demdx.models import RETRAINED_ON_SUBSETS
 
 
 def analysis_uses_scans(folder):
-    return any(uses_scans(folder, model) for model in analysis_in[folder].models)
+    return bool(scan_stages(folder))
 
 
 def analysis_embeds(folder):
-    return any("embed" in scans_by_stage(folder, model) for model in analysis_in[folder].models)
+    return "embed" in scan_stages(folder)
 
 
 def probe_modules(wildcards):
@@ -26,6 +26,10 @@ def views():
 
 def scan_checks(wildcards):
     return [layout.QC] if analysis_uses_scans(wildcards.folder) else []
+
+
+def study_scan_checks(_):
+    return [layout.QC] if study_uses_scans() else []
 
 
 def of_scan_model(function):
