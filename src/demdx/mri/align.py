@@ -9,8 +9,8 @@ from scipy import ndimage
 from demdx.json_files import read_json
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result
-from demdx.mri.measures import THINNED, likeness
 from demdx.mri.normalize import Normalized, extract_brain, rescale
+from demdx.mri.quality import THINNED, likeness
 from demdx.mri.register import Level, in_view, intensity_bins, refine
 from demdx.mri.resampling import resample
 from demdx.mri.template import load_template

@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 
 from demdx.mri.limits import find_faults
-from demdx.mri.measures import measure
 from demdx.mri.normalize import Normalized
+from demdx.mri.quality import measure
 
 
 @dataclass(frozen=True)

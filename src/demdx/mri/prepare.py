@@ -19,9 +19,9 @@ from demdx.mri.files import ROOT, SPACE, ScanFiles
 from demdx.mri.handover import Handover, Tool, library
 from demdx.mri.load import Loaded, load_scan, save_nifti, world_to_fsl
 from demdx.mri.manifest import Source
-from demdx.mri.measures import signature
 from demdx.mri.normalize import Normalized, extract_brain, normalize
 from demdx.mri.picture import save_picture
+from demdx.mri.quality import signature
 from demdx.mri.register import register
 from demdx.mri.status import UnusableScanError, write_status
 from demdx.mri.strip import brain_mask, find_pose, upright_brain_mask

@@ -23,6 +23,7 @@ from demdx.reports.results import (
 )
 
 LEADING = (STAGES, CAUSES)
+_COUNTS = "Rows give positives/negatives, summed over the labels"
 
 
 def macro(rows: Rows, family: Family) -> Record:
@@ -46,8 +47,7 @@ def subgroups(results: Results, set_name: str, model: str) -> dict[str, Table]:
             found = (some.one(label=label, metric=metric) for label, metric in columns)
             cells = [_counted(results, row, shown[name]) for row in found]
             heading = results.set_title(name) if set_name == EVERY_SET else name
-            none = not_computed(f"no label has {results.minimum} people in each class")
-            body.append([heading, shown[name], *(cells or [none])])
+            body.append([heading, shown[name], *(cells or [_no_label(results)])])
         if small := len(groups) - len(large):
             reason = not_computed(f"fewer than {results.minimum} people")
             body.append([f"{small} smaller group{'s' * (small > 1)}", reason])
@@ -130,9 +130,10 @@ def missing_table(results: Results, set_name: str, model: str) -> Table:
         random = rows.records[0].kind == "random"
         cells = []
         for row in (macro(rows, family) for family in LEADING):
-            reason = not_computed(f"no label has {results.minimum} people in each class")
             cells += (
-                [f"{row.value:.3f}\n{row.labels}", results.difference(row)] if row else [reason, ""]
+                [f"{row.value:.3f}\n{row.labels}", results.difference(row)]
+                if row
+                else [_no_label(results), ""]
             )
         people = results.count(max(rows.column("n")))
         body.append([f"{float(removed):.0%} at random" if random else removed, people, *cells])
@@ -140,7 +141,8 @@ def missing_table(results: Results, set_name: str, model: str) -> Table:
     return Table(["Removed", "People", *columns], body)
 
 
-_COUNTS = "Rows give positives/negatives, summed over the labels"
+def _no_label(results: Results) -> str:
+    return not_computed(f"no label has {results.minimum} people in each class")
 
 
 def _over(row: Record, family: Family) -> str:

@@ -1,4 +1,4 @@
-"""What is measured of a normalized brain. No measure assumes a particular contrast."""
+"""Measures of a normalized brain's quality. None assumes a particular contrast."""
 
 import math
 from functools import cache

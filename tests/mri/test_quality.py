@@ -6,7 +6,7 @@ from mri.spoiling import judged
 
 from demdx.mri.duplicates import look_alikes
 from demdx.mri.load import load_scan
-from demdx.mri.measures import signal_to_noise, signature
+from demdx.mri.quality import signal_to_noise, signature
 from demdx.mri.resampling import resample
 from demdx.mri.template import load_template
 from demdx.mri.volume import Volume
