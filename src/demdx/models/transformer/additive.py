@@ -7,8 +7,8 @@ from typing import Self
 
 import numpy as np
 
+from demdx.arrays import Singles
 from demdx.models.transformer.columns import Columns, Indices, blurred
-from demdx.models.transformer.questions import Floats
 from demdx.models.transformer.shrinkage import regress
 
 LINE, RAMP, LEVEL = 1.0, 2.0, 3.0  # The doubt about each kind of term.
@@ -23,24 +23,24 @@ class Additive:
     """A term is 0 where its column is missing."""
 
     columns: Indices  # terms
-    shapes: Floats  # terms x 4
-    weights: Floats  # terms x questions
-    intercepts: Floats
+    shapes: Singles  # terms x 4
+    weights: Singles  # terms x questions
+    intercepts: Singles
 
     @classmethod
-    def constant(cls, intercepts: Floats) -> Self:
+    def constant(cls, intercepts: Singles) -> Self:
         none = np.zeros((0, 4), np.float32), np.zeros((0, len(intercepts)), np.float32)
         return cls(np.zeros(0, np.int64), *none, intercepts.astype(np.float32))
 
-    def terms(self, values: Floats) -> Floats:
+    def terms(self, values: Singles) -> Singles:
         terms = _shape(values, self.columns, self.shapes)
         np.putmask(terms, np.isnan(terms), 0)
         return terms
 
-    def logits(self, values: Floats) -> Floats:
+    def logits(self, values: Singles) -> Singles:
         return self.terms(values) @ self.weights + self.intercepts
 
-    def along(self, values: Floats, turns: Indices, steps: int) -> Floats:
+    def along(self, values: Singles, turns: Indices, steps: int) -> Singles:
         """Return orders x (steps + 1) x questions: `logits` as one person's columns are shown.
 
         `turns` is orders x columns: the step that shows each, or `steps` if none does.
@@ -50,7 +50,7 @@ class Additive:
         np.add.at(gains, (np.arange(len(turns))[:, None], turns[:, self.columns] + 1), terms)
         return gains[:, :-1].cumsum(axis=1)
 
-    def times(self, factors: Floats) -> Self:
+    def times(self, factors: Singles) -> Self:
         return replace(self, weights=self.weights * factors, intercepts=self.intercepts * factors)
 
     def plus(self, other: Self) -> Self:
@@ -63,8 +63,8 @@ class Additive:
 
 
 def fit_additive(
-    columns: Columns, values: Floats, answers: Floats, start: Floats, doubt: float = 1
-) -> tuple[Additive, Floats]:
+    columns: Columns, values: Singles, answers: Singles, start: Singles, doubt: float = 1
+) -> tuple[Additive, Singles]:
     """Return what to add to the logits `start`, and the factors to multiply them by first."""
     offered = np.reshape(list(_offered_terms(columns, values)), (-1, 6))
     column, doubts, shapes = offered[:, 0].astype(np.int64), offered[:, 1], offered[:, 2:]
@@ -90,7 +90,7 @@ def fit_additive(
     return Additive(column[kept], shapes[kept], weights[kept], intercepts), slopes
 
 
-def _offered_terms(columns: Columns, values: Floats) -> Iterator[tuple[float, ...]]:
+def _offered_terms(columns: Columns, values: Singles) -> Iterator[tuple[float, ...]]:
     """Yield each term's column, doubt and shape. More people give a number more ramps."""
     levels = len(columns.first_rows) + np.arange(len(columns.level_row))
     for index, column in enumerate(values.T):
@@ -105,7 +105,7 @@ def _offered_terms(columns: Columns, values: Floats) -> Iterator[tuple[float, ..
                 yield index, RAMP, low, high, seen.clip(low, high).mean(), 2 / (high - low)
 
 
-def _shape(values: Floats, columns: Indices, shapes: Floats) -> Floats:
+def _shape(values: Singles, columns: Indices, shapes: Singles) -> Singles:
     low, high, centre, scale = np.ascontiguousarray(shapes.T)
     terms = values.take(columns, axis=1)
     np.minimum(np.maximum(terms, low, out=terms), high, out=terms)

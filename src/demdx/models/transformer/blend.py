@@ -5,9 +5,10 @@ from typing import Self
 
 import numpy as np
 
+from demdx.arrays import Singles
 from demdx.models.transformer.additive import PRESENCE, Additive
 from demdx.models.transformer.columns import Indices
-from demdx.models.transformer.questions import Floats, prior_logits, sigmoid
+from demdx.models.transformer.questions import prior_logits, sigmoid
 from demdx.models.transformer.trees import Trees
 
 # What is tried for each question: how much to keep of what the network adds to its linear path,
@@ -27,15 +28,15 @@ UNUSUAL = 0.1  # The share of training people who count as having few inputs.
 class Blend:
     """Only the network was trained with inputs hidden, so it alone answers when most are."""
 
-    priors: Floats  # The log-odds among the training people.
-    weights: Floats  # Of the network's departure from them. The trees' are in their leaves.
+    priors: Singles  # The log-odds among the training people.
+    weights: Singles  # Of the network's departure from them. The trees' are in their leaves.
     trees: Trees
     cover: Additive  # 1 or more for a person with the usual share of the inputs that matter.
-    slopes: Floats  # Fine-tuning changes these two.
+    slopes: Singles  # Fine-tuning changes these two.
     correction: Additive
 
     @classmethod
-    def start(cls, trees: Trees, linear: Additive, values: Floats, priors: Floats) -> Self:
+    def start(cls, trees: Trees, linear: Additive, values: Singles, priors: Singles) -> Self:
         """`values` are the training people's."""
         shaped = (linear.shapes != PRESENCE).any(axis=1)
         columns, term = np.unique(linear.columns[shaped], return_inverse=True)
@@ -49,37 +50,37 @@ class Blend:
             priors, ones, trees, cover.times(ones / usual), ones, Additive.constant(0 * priors)
         )
 
-    def weighed(self, network: Floats, trees: Floats, offsets: Floats) -> Self:
+    def weighed(self, network: Singles, trees: Singles, offsets: Singles) -> Self:
         shift = Additive.constant(offsets)
         return replace(self, weights=network, trees=self.trees.times(trees), correction=shift)
 
-    def corrected(self, correction: Additive, slopes: Floats) -> Self:
+    def corrected(self, correction: Additive, slopes: Singles) -> Self:
         both = self.correction.times(slopes).plus(correction)
         return replace(self, slopes=self.slopes * slopes, correction=both)
 
-    def logits(self, network: Floats, values: Floats) -> Floats:
+    def logits(self, network: Singles, values: Singles) -> Singles:
         trees, cover = self.trees.logits(values, len(self.priors)), self.cover.logits(values)
         return self._mix(network, trees, cover) + self.correction.logits(values)
 
-    def along(self, network: Floats, values: Floats, turns: Indices) -> Floats:
+    def along(self, network: Singles, values: Singles, turns: Indices) -> Singles:
         """Do as `Additive.along`, given the same from the network."""
         route = values, turns, network.shape[1] - 1
         trees, cover = self.trees.along(*route, len(self.priors)), self.cover.along(*route)
         return self._mix(network, trees, cover) + self.correction.along(*route)
 
-    def _mix(self, network: Floats, trees: Floats, cover: Floats) -> Floats:
+    def _mix(self, network: Singles, trees: Singles, cover: Singles) -> Singles:
         change = (self.weights - 1) * (network - self.priors) + trees
         return np.asarray(self.slopes * (network + cover.clip(max=1) ** 2 * change))
 
 
-def unweighed(questions: int) -> Floats:
+def unweighed(questions: int) -> Singles:
     """Return what `weigh` would in order to change nothing."""
     return np.tile(np.array([[1], [1], [1], [0]], np.float32), questions)
 
 
 def weigh(
-    linear: Floats, network: Floats, trees: Floats, answers: Floats, learnt: Floats
-) -> Floats:
+    linear: Singles, network: Singles, trees: Singles, answers: Singles, learnt: Singles
+) -> Singles:
     """Return, for each question, what to keep of `network - linear`, two weights and an offset.
 
     They are posterior means, given logits and `answers` of people held out from those `learnt`.

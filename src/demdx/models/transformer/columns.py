@@ -6,8 +6,8 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from demdx.arrays import Singles
 from demdx.models.transformer.encoding import FEWEST, Batch, Encoding
-from demdx.models.transformer.questions import Floats
 
 Indices = NDArray[np.int64]
 
@@ -21,8 +21,8 @@ class Columns:
     level_feature: Indices
     level_row: Indices  # In the network's table of tokens.
     first_rows: Indices  # Of each feature.
-    scan_centre: Floats
-    scan_axes: Floats  # channels x components
+    scan_centre: Singles
+    scan_axes: Singles  # channels x components
 
     @classmethod
     def learn(cls, encoding: Encoding, train: Batch) -> Self:
@@ -38,7 +38,7 @@ class Columns:
         scans = np.full(self.scan_axes.shape[1], count)
         return np.concatenate([np.arange(count), self.level_feature, scans])
 
-    def read(self, batch: Batch) -> Floats:
+    def read(self, batch: Batch) -> Singles:
         """Return people x columns, NaN where missing."""
         rows, count = batch.rows.numpy(), len(self.first_rows)
         own = (rows - self.first_rows).astype(np.float32)
@@ -52,14 +52,14 @@ class Columns:
         return np.hstack([own, levels + gaps, scans])
 
 
-def blurred(column: Floats) -> Floats:
+def blurred(column: Singles) -> Singles:
     """Return the means of runs of sorted values, so that a quantile is no one person's value."""
     seen = np.sort(column[~np.isnan(column)]).astype(float)
     edges = np.linspace(0, len(seen), len(seen) // FEWEST + 1).astype(int)
     return (np.add.reduceat(seen, edges[:-1]) / np.diff(edges)).astype(np.float32)
 
 
-def _mean_embeddings(batch: Batch) -> dict[int, Floats]:
+def _mean_embeddings(batch: Batch) -> dict[int, Singles]:
     """Average over space and over each person's scans."""
     return {
         person: np.mean([np.load(path).mean(axis=(1, 2, 3)) for path in paths], axis=0)
@@ -68,7 +68,7 @@ def _mean_embeddings(batch: Batch) -> dict[int, Floats]:
     }
 
 
-def _principal_axes(train: Batch) -> tuple[Floats, Floats]:
+def _principal_axes(train: Batch) -> tuple[Singles, Singles]:
     """There are far fewer axes than people, so that no person's embedding can be read from them."""
     embeddings = np.array(list(_mean_embeddings(train).values()), np.float32)
     if len(embeddings) < PEOPLE_PER_AXIS:

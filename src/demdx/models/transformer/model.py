@@ -14,6 +14,7 @@ import safetensors.torch
 import torch
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Singles
 from demdx.devices import choose_device
 from demdx.errors import InputError
 from demdx.models.interface import FitOptions, Orders, People
@@ -24,7 +25,7 @@ from demdx.models.transformer.columns import Columns
 from demdx.models.transformer.description import Description
 from demdx.models.transformer.encoding import FEWEST, Batch
 from demdx.models.transformer.prefixes import logits_along
-from demdx.models.transformer.questions import Floats, prior_logits
+from demdx.models.transformer.questions import prior_logits
 from demdx.models.transformer.settings import TransformerSettings
 from demdx.models.transformer.training import choose_epoch, train_epochs
 from demdx.models.transformer.trees import grow_trees
@@ -121,18 +122,18 @@ class Transformer:
         epochs = train_epochs(classifier, batch, torch.tensor(answers, device=device), settings)
         return cls(about, parts, classifier), epochs
 
-    def _finished(self, epoch: int, weights: Floats) -> Self:
+    def _finished(self, epoch: int, weights: Singles) -> Self:
         self.classifier.temper(torch.from_numpy(weights[0]))
         chosen = {"best_epoch": epoch, "weights": weights.tolist()}
         parts = replace(self.parts, blend=self.parts.blend.weighed(*weights[1:]))
         return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
 
-    def _read(self, people: People) -> tuple[Batch, Floats]:
+    def _read(self, people: People) -> tuple[Batch, Singles]:
         batch = self.description.encoding.encode(people)
         values = self.parts.columns.read(batch)
         return replace(batch, terms=torch.from_numpy(self.parts.linear.terms(values))), values
 
-    def _logits(self, batch: Batch, values: Floats) -> Floats:
+    def _logits(self, batch: Batch, values: Singles) -> Singles:
         return self.parts.blend.logits(self.classifier.score(batch).numpy(), values)
 
     def predict(self, people: People) -> pd.DataFrame:
@@ -141,9 +142,7 @@ class Transformer:
         about = self.description
         return pd.DataFrame(about.questions.chances(logits), columns=about.covered_labels)
 
-    def predict_along(
-        self, people: People, orders: Sequence[Orders]
-    ) -> Iterator[NDArray[np.float64]]:
+    def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
         batch, values = self._read(people)
         place = {variable.name: index for index, variable in enumerate(people.variables)}
         # The scans come last. A feature that these people do not have may belong to any input.
@@ -163,7 +162,7 @@ class Transformer:
         return [*self.description.encoding.numbers, *self.description.encoding.categories]
 
     @torch.no_grad()
-    def represent(self, people: People) -> NDArray[np.float32]:
+    def represent(self, people: People) -> Singles:
         return self.classifier.eval().represent(self._read(people)[0]).numpy()
 
     def save(self, folder: Path) -> None:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Singles
 from demdx.models.interface import People
 from demdx.tables.task import Task
-
-Floats = NDArray[np.float32]
 
 
 @dataclass(frozen=True)
@@ -31,7 +30,7 @@ class Questions:
         left = int(len(stages) == len(self.possible_stages))
         return stages[left:][::-1], stages[:left]
 
-    def answers(self, people: People) -> Floats:
+    def answers(self, people: People) -> Singles:
         """Return people x labels: 1, 0, or NaN where the question is unanswered or not asked."""
         labels = np.array(people.labels[self.covered].reindex(columns=self.task.labels), np.float32)
         if not self.coherent:
@@ -45,7 +44,7 @@ class Questions:
         answers[last, count:] = labels[last, count:]
         return answers
 
-    def chances(self, logits: Floats) -> NDArray[np.float64]:
+    def chances(self, logits: Singles) -> Floats:
         """Return the probabilities of the covered labels. Labels are the last axis."""
         chances = sigmoid(logits.astype(float))
         if self.coherent:
@@ -64,7 +63,7 @@ def sigmoid(logits: NDArray[Any]) -> NDArray[Any]:
     return np.asarray(1 / (1 + np.exp(-logits.clip(-80, 80))))
 
 
-def prior_logits(answers: Floats) -> Floats:
+def prior_logits(answers: Singles) -> Singles:
     """Return the log-odds of yes among everyone, which stay finite if all answers are alike."""
     yes, no = (answers == 1).sum(axis=0), (answers == 0).sum(axis=0)
     return np.asarray(np.log((yes + 0.5) / (no + 0.5)), np.float32)

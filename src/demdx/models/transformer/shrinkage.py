@@ -9,12 +9,10 @@ normal prior that shrinks it as the mixture would.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
+from demdx.arrays import Floats, Singles
 from demdx.models.transformer.columns import Indices
-from demdx.models.transformer.questions import Floats, sigmoid
-
-Doubles = NDArray[np.float64]
+from demdx.models.transformer.questions import sigmoid
 
 WIDTHS = 2.0 ** np.arange(-7, 2)  # Of the mixture's normals, in log-odds.
 SIGNAL, DILUTION = 2.5, 0.75  # The width expected of a lone term, and how it falls among many.
@@ -31,11 +29,11 @@ class Regression:
 
     intercept: float
     slope: float
-    weights: Doubles
-    centres: Floats
+    weights: Floats
+    centres: Singles
 
 
-def regress(terms: Floats, doubts: Doubles, truth: Floats, start: Floats) -> Regression:
+def regress(terms: Singles, doubts: Floats, truth: Singles, start: Singles) -> Regression:
     """Improve on the log-odds `start`. Terms of one doubt are a kind, whose signal it divides."""
     present, terms = (~np.isnan(terms)).astype(np.float32), np.nan_to_num(terms)
     levels, kinds, counts = np.unique(doubts, return_inverse=True, return_counts=True)
@@ -62,8 +60,8 @@ def regress(terms: Floats, doubts: Doubles, truth: Floats, start: Floats) -> Reg
 
 
 def _newton_step(
-    design: Floats, curvature: Floats, target: Floats, variances: Doubles
-) -> tuple[Doubles, Doubles, Doubles]:
+    design: Singles, curvature: Singles, target: Singles, variances: Floats
+) -> tuple[Floats, Floats, Floats]:
     """Return the weights, and each term's score and precision given the others.
 
     Only the most promising terms take part. The rest have no weight, and are scored against them.
@@ -84,8 +82,8 @@ def _newton_step(
 
 
 def _matching_variances(
-    scores: Doubles, precisions: Doubles, kinds: Indices, mixtures: Doubles, expected: Doubles
-) -> tuple[Doubles, Doubles]:
+    scores: Floats, precisions: Floats, kinds: Indices, mixtures: Floats, expected: Floats
+) -> tuple[Floats, Floats]:
     """Return each term's variance, and each kind's mixture after a few steps of EM."""
     spreads = 1 / (precisions[:, None] + WIDTHS**-2)
     evidence = (scores[:, None] ** 2 * spreads + np.log(spreads / WIDTHS**2)) / 2

@@ -11,8 +11,9 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from demdx.arrays import Singles
 from demdx.models.transformer.columns import Indices, blurred
-from demdx.models.transformer.questions import Floats, prior_logits, sigmoid
+from demdx.models.transformer.questions import prior_logits, sigmoid
 
 Branches = NDArray[np.uint8]
 
@@ -30,15 +31,15 @@ BORROWED = 0.3  # What a person who has an input counts for in the branch of tho
 @dataclass(frozen=True)
 class Trees:
     columns: Indices  # splits
-    cuts: Floats  # splits
+    cuts: Singles  # splits
     splits: Indices  # trees x levels
-    leaves: Floats  # trees x leaves
+    leaves: Singles  # trees x leaves
     questions: Indices  # trees
 
-    def times(self, factors: Floats) -> Self:
+    def times(self, factors: Singles) -> Self:
         return replace(self, leaves=self.leaves * factors[self.questions, None])
 
-    def logits(self, values: Floats, questions: int) -> Floats:
+    def logits(self, values: Singles, questions: int) -> Singles:
         """Return people x questions: what the trees add to the log-odds among everyone."""
         branches = _branches(np.ascontiguousarray(values.T)[self.columns], self.cuts)
         reached = np.zeros((len(self.splits), len(values)), np.uint8)
@@ -49,7 +50,7 @@ class Trees:
             logits[question] += leaves.take(own)
         return logits.T
 
-    def along(self, values: Floats, turns: Indices, steps: int, questions: int) -> Floats:
+    def along(self, values: Singles, turns: Indices, steps: int, questions: int) -> Singles:
         """Do as `Additive.along`. A tree changes its leaf only when one of its splits is shown."""
         branches = _branches(values[self.columns, None], self.cuts)[:, 0]
         falls = ((MISSING - branches[self.splits]) * PLACES).T  # In the leaf's number, when shown.
@@ -69,7 +70,7 @@ class Trees:
         return gains[:, :-1].cumsum(axis=1).astype(np.float32)
 
 
-def grow_trees(values: Floats, answers: Floats, count: int, seed: int) -> Trees:
+def grow_trees(values: Singles, answers: Singles, count: int, seed: int) -> Trees:
     """Grow `count` trees for each question that has both answers."""
     random, found = np.random.default_rng(seed), []
     cuts = np.array([_cuts(column) for column in values.T], np.float32)
@@ -87,7 +88,7 @@ def grow_trees(values: Floats, answers: Floats, count: int, seed: int) -> Trees:
     return Trees(columns, distinct[:, 1], splits.reshape(-1, DEPTH), leaves, questions)
 
 
-def _cuts(column: Floats) -> Floats:
+def _cuts(column: Singles) -> Singles:
     """Return cuts at evenly spaced quantiles, each halfway between two values."""
     seen = blurred(column)
     levels = np.unique(seen)
@@ -98,14 +99,14 @@ def _cuts(column: Floats) -> Floats:
     return np.asarray((levels[above - 1] + levels[above]) / 2)
 
 
-def _branches(table: Floats, cuts: Floats) -> Branches:
+def _branches(table: Singles, cuts: Singles) -> Branches:
     """`table` has a row for each cut."""
     return (table > cuts[:, None]).view(np.uint8) + np.isnan(table).view(np.uint8) * MISSING
 
 
 def _boost(
-    table: Floats, cuts: Floats, truth: Floats, count: int, random: np.random.Generator
-) -> list[tuple[Floats, Floats]]:
+    table: Singles, cuts: Singles, truth: Singles, count: int, random: np.random.Generator
+) -> list[tuple[Singles, Singles]]:
     """Return each tree's splits, as a column and a cut, and its leaves."""
     logits, trees = np.full(len(truth), prior_logits(truth)), []
     gained = np.full(len(table), 1e-9)
@@ -127,7 +128,7 @@ def _boost(
     return trees
 
 
-def _choose(branches: Branches, slopes: Floats, noise: Floats) -> tuple[list[int], Floats]:
+def _choose(branches: Branches, slopes: Singles, noise: Singles) -> tuple[list[int], Singles]:
     """Return the best split at each level, after noise that varies the trees, and its gain."""
     ways = np.arange(3 if (branches == MISSING).any() else 2, dtype=np.uint8)[:, None, None]
     members = np.concatenate(branches == ways).T.astype(np.float32)
@@ -145,7 +146,7 @@ def _choose(branches: Branches, slopes: Floats, noise: Floats) -> tuple[list[int
     return chosen, np.diff(fits).clip(min=0)
 
 
-def _leaves(reached: Branches, slopes: Floats) -> Floats:
+def _leaves(reached: Branches, slopes: Singles) -> Singles:
     """Take a Newton step in each leaf."""
     sums = np.array([np.bincount(reached, own, LEAVES) for own in slopes], float)
     for place in PLACES:
