@@ -27,7 +27,7 @@ def compare_anatomy(folder: Path, from_scans: bool, minimum: int) -> None:
     unexplained = table["primary_diagnosis"].isna() & (table["label_DE"] == 1)
     groups = table["primary_diagnosis"].mask(unexplained, "DE").where(table["fold"].notna())
     rows = [
-        (one.variable.name, one.variable.label or one.variable.name, group, z.mean())
+        (one.variable.name, one.variable.title, group, z.mean())
         for group, some in as_z(percentiles).groupby(groups)
         for one in norms.norms
         if len(z := some[one.variable.name].dropna()) >= minimum

@@ -2,14 +2,12 @@
 
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 
 from demdx.errors import InputError
 from demdx.sheets.header import find_header
 from demdx.sheets.names import identifier
-from demdx.sheets.numbers import is_gap, read_number
-from demdx.sheets.sheet import Sheet, read_sheet
+from demdx.sheets.sheet import read_sheet
 from demdx.tables.task import EVERY_TASK
 
 NEEDED = ["reader", "participant_id"]
@@ -25,8 +23,8 @@ def read_ratings(path: Path, people: pd.DataFrame) -> pd.DataFrame:
     if header.lacking:
         raise InputError(f"{path} has no column {header.lacking[0]}. Add it.")
     sheet = read_sheet(header, lambda _: True)
-    labels = EVERY_TASK.labels
-    scores = {f"rated_{name}": _scores(sheet, name) for name in labels if name in sheet}
+    labels, problem = EVERY_TASK.labels, "is not a confidence from 0 to 100."
+    scores = {f"rated_{n}": sheet.numbers(n, problem, 0, 100) / 100 for n in labels if n in sheet}
     if not scores:
         raise InputError(f"{path} has no scores. Name their columns {', '.join(labels)}.")
     table = pd.DataFrame(scores)
@@ -49,12 +47,3 @@ def read_ratings(path: Path, people: pd.DataFrame) -> pd.DataFrame:
         line = sheet.lines[int(again.argmax())]
         raise InputError(f"{path}, line {line}: this reader has rated this person already.")
     return table
-
-
-def _scores(sheet: Sheet, label: str) -> "pd.Series[float]":
-    cells = sheet[label]
-    numbers = [np.nan if is_gap(text) else read_number(text, ".") for text in cells.texts]
-    for index, (text, number) in enumerate(zip(cells.texts, numbers, strict=True)):
-        if not is_gap(text) and not 0 <= number <= 100:
-            raise sheet.fault(cells, index, "is not a confidence from 0 to 100.")
-    return pd.Series(cells.spread(numbers, float) / 100)

@@ -55,7 +55,7 @@ def _rows(folds: Folds, label: str, estimator: Estimator) -> Iterator[Row]:
         rates = right[asked.truth].mean(), right[~asked.truth].mean()
         cells = label, cutoff, side > 0, *interval(result["auroc"]), *rates
         row = dict(zip(COLUMNS + COUNTS, (*cells, asked.positives, asked.negatives), strict=True))
-        yield row | {"input": variable.name, "title": variable.label or variable.name}
+        yield row | {"input": variable.name, "title": variable.title}
 
 
 def _question(values: "pd.Series[float]", truth: "pd.Series[float]") -> Question:

@@ -4,7 +4,6 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-import numpy as np
 import pandas as pd
 from scipy import stats
 
@@ -14,7 +13,6 @@ from demdx.evaluation.significance import outcome
 from demdx.explain.parcels import Parcels, areas
 from demdx.selection.cohorts import PERSON
 from demdx.sheets.names import fold, identifier
-from demdx.sheets.numbers import decimal_mark, is_gap, read_number
 from demdx.sheets.sheet import Sheet, read_list
 from demdx.validation import suggest
 
@@ -33,7 +31,8 @@ def gather_ratings(path: Path | None, people: pd.DataFrame) -> pd.DataFrame:
 def read_ratings(path: Path, people: pd.DataFrame) -> pd.DataFrame:
     """Rows for people outside the study are passed over."""
     sheet = read_list(path, ["participant_id", "region", "rating"], ["cohort", "measure"])
-    table = pd.DataFrame({"region": _regions(sheet), "rating": _numbers(sheet)})
+    regions, problem = _regions(sheet), "is not a rating. Give 0 or more, or leave it empty."
+    table = pd.DataFrame({"region": regions, "rating": sheet.numbers("rating", problem, low=0)})
     measures = pd.Series([text or UNNAMED for (text,) in sheet.rows("measure")])
     table["measure"] = measures.groupby(measures.map(fold)).transform("first")
     keys = [name for name in PERSON if name in sheet]
@@ -76,13 +75,3 @@ def _regions(sheet: Sheet) -> list[str]:
         hint = suggest(cells.texts[text], areas())
         raise sheet.fault(cells, text, f"is no region of the atlas. {hint}")
     return regions
-
-
-def _numbers(sheet: Sheet) -> "pd.Series[float]":
-    cells = sheet["rating"]
-    mark = decimal_mark(cells.texts, sheet.separator)
-    numbers = [np.nan if is_gap(text) else read_number(text, mark) for text in cells.texts]
-    for index, (text, number) in enumerate(zip(cells.texts, numbers, strict=True)):
-        if not is_gap(text) and not number >= 0:
-            raise sheet.fault(cells, index, "is not a rating. Give 0 or more, or leave it empty.")
-    return pd.Series(cells.spread(numbers, float))

@@ -49,7 +49,7 @@ class Input(BaseModel, frozen=True):
 
     @property
     def title(self) -> str:
-        return self.variable.label or self.name
+        return self.variable.title
 
     @property
     def allowed(self) -> str:

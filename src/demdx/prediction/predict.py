@@ -17,7 +17,7 @@ from demdx.models.manifest import Input
 from demdx.prediction.batch import KEYS, Batch, Problem
 from demdx.prediction.reading import PLAIN, check_has_inputs, read_batch
 from demdx.reports.casepage import case_page
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.sheets.writing import write_csv
 from demdx.storage import write_table
 from demdx.tables.task import LABEL_NAMES
@@ -198,7 +198,8 @@ def _write_pages(batch: Batch, rows: list[int], folders: dict[str, ModelFolder],
         (out / file).write_text(case_page(subject), "utf-8")
         answers = [(case.stage, case.cause) for case in subject.cases.values()]
         pages.append({"file": file, "name": subject.name, "when": subject.when, "answers": answers})
-    index = PAGES.get_template("case/index.html").render(
+    index = render(
+        "case/index.html",
         pages=pages,
         rows=len(batch.table),
         models=list(folders),

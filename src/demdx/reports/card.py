@@ -3,14 +3,15 @@
 from demdx.evaluation.scored import INTERNAL_SETS
 from demdx.models import METHODS
 from demdx.models.manifest import Manifest, Population
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.tables.task import LABEL_NAMES
 
 SHORT = {"NC": "normal", "DE": "dementia", "STABLE": "stable", "CONVERTER": "converted"}
 
 
 def model_card(manifest: Manifest) -> str:
-    return PAGES.get_template("case/card.html").render(
+    return render(
+        "case/card.html",
         manifest=manifest,
         method=METHODS[manifest.method],
         simulated=manifest.simulated,

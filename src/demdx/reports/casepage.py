@@ -13,7 +13,7 @@ from demdx.models.manifest import COVERAGE, Band, Population
 from demdx.reports import findings, percentiles
 from demdx.reports.card import describe
 from demdx.reports.case import Case, Subject
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.tables.task import LABEL_NAMES
 
 WORD_EDGES = (0.1, 0.33, 0.67, 0.9)
@@ -21,7 +21,8 @@ WORDS = ("very unlikely", "unlikely", "about as likely as not", "likely", "very 
 
 
 def case_page(subject: Subject, template: str = "case/page.html", **more: Any) -> str:
-    return PAGES.get_template(template).render(
+    return render(
+        template,
         subject=subject,
         simulated=any(case.manifest.simulated for case in subject.cases.values()),
         names=LABEL_NAMES,

@@ -2,17 +2,14 @@
 
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pandas as pd
 from markupsafe import Markup
 
 from demdx.morphometry.inputs import volume_of
 from demdx.morphometry.norms import AGE, NORMS_FILE, SEX, Norms
-from demdx.reports.pages import PAGES
-
-if TYPE_CHECKING:
-    from demdx.reports.case import Case
+from demdx.reports.case import Case
+from demdx.reports.pages import render
 
 FIRST = (
     *("hippocampus_left", "hippocampus_right", "lateral_ventricle_left", "lateral_ventricle_right"),
@@ -21,7 +18,7 @@ FIRST = (
 COVARIATES = {AGE: "age", SEX: "sex"}  # Any other is the head's size.
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     path = case.folder.path / NORMS_FILE
     known = case.person.table.iloc[0].combine_first(case.measurements).dropna()
     names = _read_norms(path).columns
@@ -44,12 +41,11 @@ def _panel(path: Path, values: tuple[tuple[str, float], ...]) -> Markup:
     first = [name for name in map(volume_of, FIRST) if name in measured]
     others = sorted(measured.keys() - first, key=lambda name: (-abs(places[name] - 50), name))
     used = {name for one in measured.values() for name in one.covariates if name in known}
-    page = PAGES.get_template("case/measurements.html").render(
+    return render(
+        "case/measurements.html",
         rows=[
-            (measured[name].variable.label or name, known[name], places[name])
-            for name in first + others
+            (measured[name].variable.title, known[name], places[name]) for name in first + others
         ],
         first=len(first),
         adjusted=sorted({COVARIATES.get(name, "head size") for name in used}),
     )
-    return Markup(page)

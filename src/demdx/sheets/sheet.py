@@ -13,10 +13,12 @@ import pyarrow as pa
 import pyarrow.csv
 from numpy.typing import DTypeLike, NDArray
 
+from demdx.arrays import Floats
 from demdx.errors import InputError
 from demdx.sheets.files import TableFile
 from demdx.sheets.header import Header, find_header
 from demdx.sheets.names import fold
+from demdx.sheets.numbers import decimal_mark, is_gap, read_number
 from demdx.sheets.quotes import refuse_stray_quotes
 
 
@@ -71,6 +73,18 @@ class Sheet:
             for name in names
         )
         return list(zip(*columns, strict=True))
+
+    def numbers(
+        self, name: str, problem: str, low: float = -np.inf, high: float = np.inf
+    ) -> Floats:
+        """Read a column of numbers, NaN for a gap. Any other cell is an error, with `problem`."""
+        cells = self[name]
+        mark = decimal_mark(cells.texts, self.separator) or "."
+        values = [np.nan if is_gap(text) else read_number(text, mark) for text in cells.texts]
+        for number, (text, value) in enumerate(zip(cells.texts, values, strict=True)):
+            if not is_gap(text) and not low <= value <= high:
+                raise self.fault(cells, number, problem)
+        return cells.spread(values, float)
 
     def take(self, rows: NDArray[Any]) -> "Sheet":
         columns = {key: cells.take(rows) for key, cells in self.columns.items()}

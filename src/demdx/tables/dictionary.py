@@ -27,6 +27,10 @@ class Variable:
     assay: bool = False  # A number outside the UDS, whose scale may differ between cohorts.
 
     @property
+    def title(self) -> str:
+        return self.label or self.name
+
+    @property
     def base_name(self) -> str:
         """The name without the `@cohort` of an assay that is kept apart."""
         return self.name.rsplit("@", 1)[0] if self.assay else self.name

@@ -97,7 +97,7 @@ def _measure(variable: Variable, chosen: dict[str, Kind]) -> Node:
         kind = "lesions"
     return Node(
         name=variable.name,
-        title=variable.label or variable.name,
+        title=variable.title,
         kind=chosen.get(name, kind),
         category=variable.kind == "category",
     )

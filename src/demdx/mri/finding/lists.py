@@ -11,7 +11,7 @@ from demdx.mri.finding.images import Image
 from demdx.mri.formats import ARCHIVE, VOLUME, checked_axes
 from demdx.sheets.dates import not_dates, read_dates
 from demdx.sheets.names import fold, identifier
-from demdx.sheets.numbers import is_gap, read_number
+from demdx.sheets.numbers import is_gap
 from demdx.sheets.sheet import Sheet, read_list
 from demdx.sheets.writing import as_written, write_list
 from demdx.validation import suggest
@@ -114,9 +114,4 @@ def _dates(sheet: Sheet) -> list[Any]:
 def _numbers(sheet: Sheet, name: str, problem: str) -> list[float | None]:
     if name not in sheet:
         return [None] * len(sheet.lines)
-    cells = sheet[name]
-    values = [None if is_gap(text) else read_number(text, ".") for text in cells.texts]
-    for number, value in enumerate(values):
-        if value is not None and math.isnan(value):
-            raise sheet.fault(cells, number, problem)
-    return list(cells.spread(values, object))
+    return [None if math.isnan(one) else one for one in sheet.numbers(name, problem).tolist()]

@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from demdx.reports.charts import Gallery
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.privacy import is_hidden, show_counts
 from demdx.reports.results import Record, Results, Rows, Table
 
@@ -18,8 +18,9 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         cohort: (_missing(results, rows, titles), _shifted(rows, titles), len(rows.records))
         for cohort, rows in results.probed(model, "shift").by("cohort").items()
     }
-    template = PAGES.get_template("methods/borrowed.html")
-    return Markup(template.render(parent=parent, cohorts=cohorts, simulated=gallery.simulated))
+    return render(
+        "methods/borrowed.html", parent=parent, cohorts=cohorts, simulated=gallery.simulated
+    )
 
 
 def missing(rows: Rows) -> list[Record]:
