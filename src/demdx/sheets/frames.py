@@ -33,6 +33,6 @@ def _cells(key: str, column: "pd.Series[Any]", name: Path) -> Cells:
         rows, distinct = column.factorize()
     except TypeError:
         raise InputError(f"{name}, column {key}: each cell must be one number or text.") from None
-    values = distinct.to_numpy()
+    values = np.asarray(distinct)
     texts = [str(int(v) if isinstance(v, bool | np.bool_) else v).strip() for v in values]
     return Cells(key, [*texts, ""], rows % (len(texts) + 1))  # A gap was -1.

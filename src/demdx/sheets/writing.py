@@ -26,7 +26,8 @@ def write_list(path: Path, columns: Sequence[str], rows: Iterable[Sequence[objec
 
 def write_csv(table: "pd.DataFrame", path: Path) -> None:
     safe = table.copy()
-    for name, texts in table.select_dtypes("str").items():
+    for name in table.columns[table.dtypes == "string"]:
+        texts = table[name]
         safe[name] = texts.mask(texts.str.match(_FORMULA.pattern), "'" + texts)
     with path.open("wb") as file:
         file.write(codecs.BOM_UTF8)  # Without it, Excel takes the text for a local code page.
