@@ -40,7 +40,7 @@ def test_a_real_head_agrees_with_its_labels(real):
     assert brain.volumes["intracranial"] == pytest.approx(mask.sum() * labels.voxel_ml, rel=0.01)
     to_grid = np.linalg.inv(brain.corrected.affine) @ to_template @ labels.affine
     found = ndimage.affine_transform(brain.labels, to_grid, output_shape=mask.shape, order=0)
-    targets = dict.fromkeys(HIPPOCAMPI, 0.78) | dict.fromkeys(VENTRICLES, 0.87)
+    targets = dict.fromkeys(HIPPOCAMPI, 0.84) | dict.fromkeys(VENTRICLES, 0.91)
     for name, least_dice in targets.items():
         ours, theirs = found == REGIONS[name].number, labels.data == REGIONS[name].number
         assert 2 * (ours & theirs).sum() / (ours.sum() + theirs.sum()) > least_dice

@@ -56,3 +56,10 @@ def test_lesions_in_half_of_the_deep_white_matter_are_not_taken_for_normal(label
 def test_another_sequence_is_refused(labels, levels):
     with pytest.raises(UnusableScanError, match="Check that this is a FLAIR"):
         find_lesions(scanned(labels, **levels), labels)
+
+
+def test_white_matter_beyond_the_field_of_view_does_not_hide_lesions(labels):
+    lesion = ball((22, 28, 18), 6)
+    flair = scanned(labels, lesion)
+    flair.data[:, :, 112:] = 0
+    assert find_lesions(flair, labels).sum() == pytest.approx(lesion.sum(), rel=0.25)

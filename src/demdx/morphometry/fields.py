@@ -8,7 +8,6 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
-from demdx.mri.resampling import resample
 from demdx.mri.volume import Matrix, Volume, matrix
 
 # The template's brain with 6 mm to spare. Every spacing that is used divides each side.
@@ -58,8 +57,10 @@ def grid_affine(spacing: float) -> Matrix:
 
 
 def into_box(volume: Volume) -> Tensor:
-    """Resample a volume in the template's space onto the box, at 1 mm."""
-    return torch.from_numpy(resample(volume, np.eye(4), grid_shape(1), grid_affine(1)).data)[None]
+    """Cut the box out of a volume on the template's grid, whose voxels are the box's at 1 mm."""
+    to_index = np.round(np.linalg.inv(volume.affine) @ grid_affine(1)).astype(int)
+    axes = [to_index[i, 3] + to_index[i, i] * np.arange(n) for i, n in enumerate(grid_shape(1))]
+    return torch.from_numpy(volume.data[np.ix_(*axes)])[None]
 
 
 def resize(field: Tensor, spacing: float) -> Tensor:

@@ -55,7 +55,8 @@ def _above_normal(flair: Volume, labels: Labels) -> tuple[Voxels, float]:
     Most of the white matter may be diseased, so the cortex first says which of it is normal.
     """
     over_cortex = correct_bias(flair, np.isin(labels, CORTEX)).data
-    white = ndimage.binary_erosion(np.isin(labels, WHITE))
+    in_view = flair.data > 0  # A FLAIR's slices may cover less than its T1's.
+    white = ndimage.binary_erosion(np.isin(labels, WHITE) & in_view)
     normal = white & (over_cortex < NORMAL_OVER_CORTEX)
     fluid = np.quantile(over_cortex[np.isin(labels, FLUID)], 0.1)
     if fluid > 1 + DARK or normal.sum() < LEAST_NORMAL * white.sum():
