@@ -23,7 +23,13 @@ def test_a_real_t1_and_flair_give_every_variable_and_the_raters_lesions(shared, 
     of_t1, of_flair = (read_json(one.measured)["values"] for one in (t1, flair))
     assert of_flair.keys() == set(LESIONS)
     assert of_t1.keys() | of_flair == {one.name for one in variables()}
-    assert not read_result(t1.corrected).data[read_result(t1.mask).data == 0].any()
+    mask = read_result(t1.mask).data
+    assert not read_result(t1.corrected).data[mask == 0].any()
+    grey, white, csf = (read_result(t1.tissue(name)).data for name in ("GM", "WM", "CSF"))
+    assert np.abs(grey + white + csf - mask).max() < 0.01
+    share = of_t1["grey_matter_ml"] / of_t1["intracranial_ml"]
+    assert grey.sum() / mask.sum() == pytest.approx(share, rel=0.002)
+    assert np.median(read_result(t1.corrected).data[white > 0.9]) == pytest.approx(1, abs=0.03)
 
     gold = load_scan(folder / "patient26_GOLD.nii.gz").head
     back = np.linalg.inv(read_json(flair.status)["to_template"])

@@ -16,8 +16,6 @@ from demdx.mri.load import read_result, save_nifti
 from demdx.mri.status import UnusableScanError, write_status
 from demdx.mri.volume import Matrix, Volume
 
-STEPS = 256  # Tissue maps are rounded to this many, which makes their files far smaller.
-
 
 @dataclass(frozen=True)
 class Outcome:
@@ -61,18 +59,18 @@ def measure_scan(
 def _measure_t1(files: ScanFiles, to_template: Matrix) -> Outcome:
     image = read_result(files.image)
     brain = measure_brain(image, read_result(files.mask).data > 0, to_template)
-    tissues = {"GM": brain.grey, "WM": brain.white, "CSF": brain.csf}
-    maps = {
-        files.corrected: brain.corrected,
-        files.grey_matter: brain.grey_matter,
-        files.smoothed_grey_matter: brain.smoothed_grey_matter,
-        files.jacobian: brain.jacobian,
-        files.warp: brain.warp.as_volume(),
-    }
-    for name, share in tissues.items():
-        maps[files.tissue(name)] = Volume(np.round(share * STEPS) / np.float32(STEPS), image.affine)
-    for path, volume in maps.items():
-        save_nifti(path, volume.data, volume.affine, "mni")
+    maps = (  # The large ones are stored as integers, which are far quicker to compress.
+        (files.corrected, brain.corrected, np.uint16),
+        (files.tissue("GM"), Volume(brain.grey, image.affine), np.uint8),
+        (files.tissue("WM"), Volume(brain.white, image.affine), np.uint8),
+        (files.tissue("CSF"), Volume(brain.csf, image.affine), np.uint8),
+        (files.warp, brain.warp.as_volume(), np.int16),
+        (files.grey_matter, brain.grey_matter, np.float32),
+        (files.smoothed_grey_matter, brain.smoothed_grey_matter, np.float32),
+        (files.jacobian, brain.jacobian, np.float32),
+    )
+    for path, volume, stored in maps:
+        save_nifti(path, volume.data, volume.affine, "mni", stored)
     save_nifti(files.labels, brain.labels, image.affine, "mni")
     draw_regions(files.overlay, image.data, brain.labels)
     values = {volume_of(name): ml for name, ml in brain.volumes.items()}

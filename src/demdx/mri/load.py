@@ -97,9 +97,15 @@ def read_result(path: Path) -> Volume:
     return Volume(np.ascontiguousarray(image.dataobj, np.float32), image.header.get_best_affine())
 
 
-def save_nifti(path: Path, data: np.ndarray, affine: Matrix, space: str) -> None:
-    """Write an image with both forms set to `affine`; `space` is `scanner` or `mni`."""
-    image = nib.Nifti1Image(data.astype(np.uint8) if data.dtype == bool else data, affine)
+def save_nifti(
+    path: Path, data: np.ndarray, affine: Matrix, space: str, stored: type | None = None
+) -> None:
+    """Write an image with both forms set to `affine`; `space` is `scanner` or `mni`.
+
+    Floats that are `stored` as integers are scaled to fill that type's range.
+    """
+    data = data.astype(np.uint8) if data.dtype == bool else data
+    image = nib.Nifti1Image(data, affine, dtype=stored)
     image.set_qform(affine, space)
     image.set_sform(affine, space)
     image.header.set_xyzt_units("mm")
