@@ -250,6 +250,7 @@ def test_intervals_cover_the_truth():
         first, second = resample(
             [areas(asked, 200), decisions_and_calibration(asked, 200)], 200, seed
         )
+        del second["calibration_in_the_large"]  # It is about the prevalence, which is fixed here.
         for name, values in (first | second).items():
             row = Estimate(asked, name, values).row("DE")
             covered[name] += row["low"] <= expected[name] <= row["high"]
