@@ -2,17 +2,16 @@
 
 from typing import Literal, Self
 
-from pydantic import BaseModel
-
 from demdx.models.interface import People
+from demdx.models.saving import Saved
 from demdx.models.transformer.encoding import Encoding
 from demdx.models.transformer.questions import Questions
 from demdx.models.transformer.settings import TransformerSettings
 from demdx.tables.task import Task
 
 
-class Description(BaseModel, frozen=True):
-    format_version: Literal[2] = 2
+class Description(Saved, frozen=True):
+    format_version: Literal[1] = 1
     method: Literal["transformer"] = "transformer"
     settings: TransformerSettings
     task: Task

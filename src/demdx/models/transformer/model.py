@@ -166,14 +166,14 @@ class Transformer:
         return self.classifier.eval().represent(self._read(people)[0]).numpy()
 
     def save(self, folder: Path) -> None:
-        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        self.description.save(folder)
         weights = safetensors.torch.save(self.classifier.state_dict())
         (folder / "weights.safetensors").write_bytes(weights)
         (folder / "parts.safetensors").write_bytes(safetensors.numpy.save(_arrays(self.parts)))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        about = Description.model_validate_json((folder / "model.json").read_bytes())
+        about = Description.load(folder)
         parts = _from_arrays(Parts, safetensors.numpy.load_file(folder / "parts.safetensors"))
         classifier = Classifier(about.encoding, parts.columns, parts.linear, about.settings)
         classifier.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
