@@ -32,8 +32,9 @@ lint: install
 	$(BIN)/snakefmt --check Snakefile workflow src/demdx/starter/Snakefile
 	$(BIN)/snakemake --lint
 
+# Those in benchmarks/external/ need real scans or an outside program, and are run by hand.
 benchmark: install
-	for script in $(filter-out %/measure.py %/ixi.py %/spoiling.py %/orientation.py,$(wildcard benchmarks/*.py)); do $(BIN)/python $$script || exit; done
+	for name in $(basename $(notdir $(wildcard benchmarks/[a-z]*.py))); do $(BIN)/python -m benchmarks.$$name || exit; done
 
 # Pins what is installed in .venv.
 pin:

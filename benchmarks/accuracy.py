@@ -10,18 +10,14 @@ import itertools
 import time
 from pathlib import Path
 
-from measure import use_one_core
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
 
-use_one_core()
-
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-from accuracy_real import ASKED, folds, real_tables  # noqa: E402
-from accuracy_simulated import simulate  # noqa: E402
-from sklearn.metrics import roc_auc_score  # noqa: E402
-
-from demdx.models import METHODS  # noqa: E402
-from demdx.models.interface import FitOptions, People, Refitting  # noqa: E402
+from benchmarks.tables.real import ASKED, folds, real_tables
+from benchmarks.tables.simulated import simulate
+from demdx.models import METHODS
+from demdx.models.interface import FitOptions, People, Refitting
 
 COMMON = 0.02  # The share of people above which a label's calibration is judged.
 

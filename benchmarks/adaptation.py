@@ -8,19 +8,15 @@ import sys
 import tempfile
 from pathlib import Path
 
-from measure import use_one_core
+import pandas as pd
+from clinics import calibration_error, mean_over_labels, parent_model, shifted_clinic
+from sklearn.metrics import log_loss, roc_auc_score
+from studies import choose, train
 
 THEIRS, OURS, SEEDS = 3000, 400, (11, 12, 13)
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
-    import pandas as pd
-    from clinics import calibration_error, mean_over_labels, parent_model, shifted_clinic
-    from sklearn.metrics import log_loss, roc_auc_score
-    from studies import choose, train
-
     measures = {"calibration": calibration_error, "log loss": log_loss, "AUROC": roc_auc_score}
     found = {}
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):

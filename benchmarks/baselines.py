@@ -4,21 +4,24 @@ import argparse
 import resource
 import time
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+from sklearn.impute import KNNImputer
+from sklearn.metrics import roc_auc_score
+
+from benchmarks import compare, cpu_seconds
+from demdx.models.baselines import RECIPES, Baseline
+from demdx.models.features import NeighbourEncoder
+from demdx.models.interface import FitOptions, People
+from demdx.selection.inputs import InputSettings
+from demdx.tables.dictionary import definitions
+from demdx.tables.task import DIAGNOSIS
 
 TESTED, IMPUTED = 2000, 100
 
 
 def invent(count: int, seed: int):
     """The paper's 391 inputs, half of them missing, driven by the stage and by one cause."""
-    import numpy as np
-    import pandas as pd
-
-    from demdx.models.interface import People
-    from demdx.selection.inputs import InputSettings
-    from demdx.tables.dictionary import definitions
-    from demdx.tables.task import DIAGNOSIS
-
     paper, random = InputSettings(add=["caution"]), np.random.default_rng(seed)
     inputs = [d for d in definitions().values() if not paper.reason_against(d.variable)]
     stage, cause = random.integers(3, size=count), random.random(count) < 0.15
@@ -38,15 +41,6 @@ def invent(count: int, seed: int):
 
 
 def main() -> None:
-    use_one_core()
-    import numpy as np
-    from sklearn.impute import KNNImputer
-    from sklearn.metrics import roc_auc_score
-
-    from demdx.models.baselines import RECIPES, Baseline
-    from demdx.models.features import NeighbourEncoder
-    from demdx.models.interface import FitOptions
-
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--people", type=int, default=27_000, help="three fifths of 45,000")
     parser.add_argument("methods", nargs="*", default=list(RECIPES))

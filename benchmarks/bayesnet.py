@@ -7,25 +7,26 @@ flat tables, with people drawn from the built-in network.
 
 import resource
 import sys
-from pathlib import Path
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+from networks import draw_findings, evidence_of, in_pgmpy
+
+from benchmarks import compare, cpu_seconds
+from demdx.models.bayesnet.findings import read_findings
+from demdx.models.bayesnet.inference import Findings, joint_posterior
+from demdx.models.bayesnet.learning import learn_network
+from demdx.models.bayesnet.model import Bayesnet, Description
+from demdx.models.bayesnet.network import read_network
+from demdx.models.interface import People
+from demdx.tables.dictionary import definitions
+from demdx.tables.task import DIAGNOSIS
 
 PEOPLE, PEER_PEOPLE, MISSING = 50_000, 300, 0.4
 ASKED = ("stage", "suspected_ad")
 
 
 def score(network) -> float:
-    import numpy as np
-    import pandas as pd
-    from networks import evidence_of, in_pgmpy
-
-    from demdx.models.bayesnet.findings import read_findings
-    from demdx.models.bayesnet.model import Bayesnet, Description
-    from demdx.models.interface import People
-    from demdx.tables.dictionary import definitions
-    from demdx.tables.task import DIAGNOSIS
-
     labels = {"AD": {"stage": "dementia", "suspected_ad": "yes"}}
     model = Bayesnet(network, Description(prior="study", labels=labels, stages=DIAGNOSIS.stages))
     random, table = np.random.default_rng(0), pd.DataFrame()
@@ -48,11 +49,6 @@ def score(network) -> float:
 
 
 def learn(network) -> None:
-    from networks import draw_findings
-
-    from demdx.models.bayesnet.inference import Findings, joint_posterior
-    from demdx.models.bayesnet.learning import learn_network
-
     def flat(rule):
         allowed = [p > 0 for p in rule.p]
         return rule.model_copy(update={"p": [one / sum(allowed) for one in allowed]})
@@ -76,10 +72,6 @@ def learn(network) -> None:
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    from demdx.models.bayesnet.network import read_network
-
     difference = score(read_network())
     print(f"Largest difference from pgmpy's probabilities: {difference:.1e}")
     learn(read_network())

@@ -7,7 +7,14 @@ from itertools import product
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import use_one_core
+import numpy as np
+from scanned_people import fit_fusion, half_and_half, with_atrophy
+from sklearn.metrics import roc_auc_score
+
+from demdx.models.cnn.model import Cnn
+from demdx.models.cnn.reference import mean_brain
+from demdx.models.interface import FitOptions
+from demdx.simulate.atrophy import Phantom
 
 SPACING, SIZES = 4, (240, 60, 240)  # Training, validation and test people.
 SETTINGS = {"epochs": 30, "batch_size": 16}
@@ -15,8 +22,6 @@ Findings = Iterator[tuple[str, bool]]  # Each with whether it meets its target.
 
 
 def auroc(model, people, label: str) -> float:
-    from sklearn.metrics import roc_auc_score
-
     chances, truth = model.predict(people), people.labels[label]
     if label not in people.task.causes:
         return roc_auc_score(truth, chances[label])
@@ -25,10 +30,6 @@ def auroc(model, people, label: str) -> float:
 
 
 def maps(model, train, test, phantom) -> Findings:
-    import numpy as np
-
-    from demdx.models.cnn.reference import mean_brain
-
     brains = {"mean": mean_brain(model.description.grid, train), "template": model.template}
     for (cause, sign), brain in product([("AD", 1), ("FTD", -1)], brains):
         ill = test.take(test.labels[cause] == 1)
@@ -45,12 +46,6 @@ def maps(model, train, test, phantom) -> Findings:
 
 
 def findings(folder: Path) -> Findings:
-    from scanned_people import fit_fusion, half_and_half, with_atrophy
-
-    from demdx.models.cnn.model import Cnn
-    from demdx.models.interface import FitOptions
-    from demdx.simulate.atrophy import Phantom
-
     phantom, options = Phantom.at(SPACING), FitOptions("benchmark", 0, "cpu", SETTINGS)
     *learn, test = (with_atrophy(phantom, n, folder, seed) for seed, n in enumerate(SIZES))
     model = Cnn.fit(*learn, options)
@@ -75,8 +70,6 @@ def findings(folder: Path) -> Findings:
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     missed = False
     with TemporaryDirectory() as folder:
         for text, met in findings(Path(folder)):

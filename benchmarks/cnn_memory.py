@@ -6,13 +6,10 @@ from multiprocessing import get_context
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from measure import use_one_core
-
 RUNS = ((2, 32, 8), (2, 512, 8), (1, 8, 4), (1, 8, 8))  # Millimetres, scans and batch size.
 
 
 def peak_mb(spacing: int, scans: int, batch: int) -> float:
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     import numpy as np
     from scanned_people import with_atrophy
 
@@ -28,7 +25,6 @@ def peak_mb(spacing: int, scans: int, batch: int) -> float:
 
 
 def main() -> None:
-    use_one_core()
     peaks = []
     for spacing, scans, batch in RUNS:
         with get_context("spawn").Pool(1) as fresh:

@@ -1,24 +1,20 @@
 """A training step of the CNN on 182x218x182 brains, against the paper's layers in plain PyTorch."""
 
 import sys
-from pathlib import Path
 
-from measure import compare, cpu_seconds, use_one_core
+import torch
+from cnn_reference import PlainNetwork
+
+from benchmarks import compare, cpu_seconds
+from demdx.models.cnn.network import Network
+from demdx.models.cnn.targets import loss
+from demdx.models.cnn.training import Trainer, quickest_type
+from demdx.mri.template import load_template
 
 BATCH = 4
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    import torch
-    from cnn_reference import PlainNetwork
-
-    from demdx.models.cnn.network import Network
-    from demdx.models.cnn.targets import loss
-    from demdx.models.cnn.training import Trainer, quickest_type
-    from demdx.mri.template import load_template
-
     torch.manual_seed(0)
     brain, cpu = torch.tensor(load_template().data), torch.device("cpu")
     # Registered brains differ in outline by a few millimetres, which widens what they cover.

@@ -3,30 +3,25 @@
 import argparse
 import os
 import resource
-import sys
 import tempfile
 from pathlib import Path
 from types import SimpleNamespace
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+from studies import MAIN, choose
 
-use_one_core()
-sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
+from benchmarks import CHECKOUT, compare, cpu_seconds
+from demdx.models import METHODS
+from demdx.models.fit import fit_model, gather_predictions
+from demdx.models.interface import FitOptions, People
+from demdx.reports.methods.dsi import panel
+from demdx.selection.plan import Plan
+from demdx.tables.dictionary import Variable
+from demdx.tables.task import DIAGNOSIS
 
-import numpy as np  # noqa: E402
-import pandas as pd  # noqa: E402
-from sklearn.metrics import roc_auc_score  # noqa: E402
-from studies import MAIN, choose  # noqa: E402
-
-from demdx.models import METHODS  # noqa: E402
-from demdx.models.fit import fit_model, gather_predictions  # noqa: E402
-from demdx.models.interface import FitOptions, People  # noqa: E402
-from demdx.reports.methods.dsi import panel  # noqa: E402
-from demdx.selection.plan import Plan  # noqa: E402
-from demdx.tables.dictionary import Variable  # noqa: E402
-from demdx.tables.task import DIAGNOSIS  # noqa: E402
-
-EXAMPLES = Path(__file__).resolve().parents[1] / "config/examples"
+EXAMPLES = CHECKOUT / "config/examples"
 PEOPLE, FOLDS = 50_000, 10
 SHARES = {"NC": 0.38, "MCI": 0.17, "AD": 0.3, "VD": 0.03, "FTD": 0.06, "LBD": 0.04, "PSY": 0.02}
 GROUPS = {"neuropsychology": 100, "faq": 10, "npiq": 12, "gds": 15, "csf": 4, "ratings": 5}

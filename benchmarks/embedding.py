@@ -1,13 +1,8 @@
 """One embedding at 128x128x128, against MONAI's forward pass with the old voxel order.
 
-Run `python benchmarks/embedding.py`. It takes about a minute, and MONAI needs 5 GB.
+Run `python -m benchmarks.embedding`. It takes about a minute, and MONAI needs 5 GB.
 """
 
-from measure import compare, cpu_seconds, use_one_core
-
-use_one_core()
-
-# ruff: noqa: E402
 import subprocess
 import sys
 import tempfile
@@ -17,12 +12,11 @@ import nibabel as nib
 import numpy as np
 import torch
 from safetensors.torch import save_file
+from swin_reference import last_stage, random_encoder, with_old_order
 
+from benchmarks import compare, cpu_seconds
 from demdx.mri.embed import crop_and_resize
 from demdx.mri.swin import encode
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-from swin_reference import last_stage, random_encoder, with_old_order
 
 TOLERANCE = 1e-4
 

@@ -1,6 +1,6 @@
 """Time the finding of a BIDS folder of 10,000 scans with sidecars and dates, against pybids.
 
-    python benchmarks/finding.py [SCANS]
+    python -m benchmarks.finding [SCANS]
 
 The files end after their headers, so no voxel can be read. Both include Python's start.
 """
@@ -14,8 +14,8 @@ from pathlib import Path
 from shutil import rmtree
 
 import nibabel as nib
-from measure import compare, cpu_seconds, use_one_core
 
+from benchmarks import compare, cpu_seconds
 from demdx import layout
 from demdx.mri.manifest import read_scans
 
@@ -45,7 +45,6 @@ def run(code: str) -> None:
 
 
 if __name__ == "__main__":
-    use_one_core()
     scans = int(sys.argv[1]) if sys.argv[1:] else 10_000
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         write_folder(scans)

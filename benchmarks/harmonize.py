@@ -10,7 +10,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from measure import compare, use_one_core
+from benchmarks import compare
 
 ROWS, COLUMNS = 217_598, 2_649
 OURS = "from demdx.tables.harmonize import *; harmonize_cohort('nacc', 'nacc', Path('nacc.csv'))"
@@ -45,11 +45,11 @@ def run(code: str, folder: str) -> tuple[float, float, float]:
 
 
 def main() -> None:
-    use_one_core()
     for rows in (ROWS // 10, ROWS):
         with tempfile.TemporaryDirectory() as folder:
             # Another process writes it, or the measured ones would inherit this one's peak.
-            subprocess.run([sys.executable, __file__, f"{folder}/nacc.csv", str(rows)], check=True)
+            writer = [sys.executable, "-m", __spec__.name, f"{folder}/nacc.csv", str(rows)]
+            subprocess.run(writer, check=True)
             (ours, wall, peak), (peer, _, peer_peak) = run(OURS, folder), run(PEER, folder)
         compare(f"NACC, {rows:,} rows by {COLUMNS:,} columns", ours, "pandas.read_csv", peer)
         print(f"Peak memory: {peak:.2f} GB against {peer_peak:.1f} GB. Wall time: {wall:.1f} s")

@@ -6,24 +6,22 @@ label and micro-averaged, while demdx also gives the other ten metrics and cause
 
 import sys
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+from sklearn.metrics import average_precision_score, roc_auc_score
+
+from benchmarks import compare, cpu_seconds
+from demdx.evaluation.bootstrap import RESAMPLES
+from demdx.evaluation.estimates import Estimator
+from demdx.evaluation.thresholds import choose_thresholds
+from demdx.tables.task import DIAGNOSIS
 
 PEOPLE, PEER_RESAMPLES = 10_000, 20
 CAUSE_SHARES = (0.79, 0.09, 0.09, 0.006, 0.14, 0.007, 0.04, 0.13, 0.013, 0.06)
 
 
 def main() -> None:
-    use_one_core()
-    import numpy as np
-    import pandas as pd
-    from scipy.special import expit
-    from sklearn.metrics import average_precision_score, roc_auc_score
-
-    from demdx.evaluation.bootstrap import RESAMPLES
-    from demdx.evaluation.estimates import Estimator
-    from demdx.evaluation.thresholds import choose_thresholds
-    from demdx.tables.task import DIAGNOSIS
-
     random = np.random.default_rng(0)
     stages = np.eye(3)[random.choice(3, PEOPLE, p=[0.38, 0.17, 0.45])]
     truth = np.hstack([stages, stages[:, 2:] * (random.random((PEOPLE, 10)) < CAUSE_SHARES)])

@@ -5,12 +5,31 @@ The peer is the same weights in PyTorch's encoder layer. Commands are timed whol
 
 import contextlib
 import copy
-import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+import pyarrow as pa
+from dense_reference import DenseNetwork
+from pyarrow import csv
+from studies import MAIN, choose, train
+
+from benchmarks import command_seconds, compare, cpu_seconds
+from demdx import layout
+from demdx.evaluation.conformal import conformal_limit
+from demdx.models.folder import ModelFolder
+from demdx.models.manifest import COVERAGE
+from demdx.prediction.batch import Batch
+from demdx.prediction.packing import pack_model
+from demdx.prediction.predict import open_models
+from demdx.simulate.cohort import MEMORY_CLINICS, simulate_cohort
+from demdx.simulate.study import simulate_tables
+from demdx.tables.harmonize import harmonize
+from demdx.tables.mapping import load_mapping
+from demdx.tables.task import DIAGNOSIS
+from demdx.web.form import LivePage
 
 TRAINED, PARTS, PART, PEER_PEOPLE = 3000, 5, 20_000, 64
 CALIBRATIONS, CALIBRATED_ON = 20, 200
@@ -18,8 +37,6 @@ MODEL = Path("results/models/transformer")
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).resolve().parents[1] / "tests"))
     with tempfile.TemporaryDirectory() as folder, contextlib.chdir(folder):
         train_model()
         write_tables()
@@ -30,12 +47,6 @@ def main() -> None:
 
 
 def train_model() -> None:
-    from studies import MAIN, choose, train
-
-    from demdx import layout
-    from demdx.prediction.packing import pack_model
-    from demdx.simulate.study import simulate_tables
-
     simulate_tables(TRAINED, 1, 0)
     cohort = {"format": "nacc", "tables": str(layout.SIMULATED_NACC)}
     train(choose({"cohorts": {"simulated": cohort}, "transformer": {"epochs": 30}}))
@@ -44,11 +55,6 @@ def train_model() -> None:
 
 def write_tables() -> None:
     """Write fresh people's first visits, as NACC exports them."""
-    import pyarrow as pa
-    from pyarrow import csv
-
-    from demdx.simulate.cohort import MEMORY_CLINICS, simulate_cohort
-
     with Path("many.csv").open("wb") as file:
         for part in range(PARTS):
             export = simulate_cohort(MEMORY_CLINICS, PART, part + 1)[0].drop_duplicates("NACCID")
@@ -60,15 +66,10 @@ def write_tables() -> None:
 
 
 def time_commands() -> None:
-    from dense_reference import DenseNetwork
-
-    from demdx.models.folder import ModelFolder
-    from demdx.prediction.batch import Batch
-
     def seconds(name: str) -> float:
         command = [sys.executable, "-c", "from demdx.cli import main; main()", "predict", MODEL]
         command += ["--table", f"{name}.csv", "--format", "nacc", "--out", name]
-        return cpu_seconds(lambda: subprocess.run(command, check=True, capture_output=True), 1)
+        return command_seconds(*command)
 
     print(f"One person, with their page: {seconds('one'):.1f} s")
     print(f"100 people, with their pages: {seconds('hundred'):.1f} s")
@@ -81,10 +82,6 @@ def time_commands() -> None:
 
 
 def time_live_page() -> None:
-    from demdx.prediction.batch import Batch
-    from demdx.prediction.predict import open_models
-    from demdx.web.form import LivePage
-
     page = LivePage(open_models([MODEL]), Batch.read(Path("hundred")))
     times = sorted(
         cpu_seconds(lambda q=query: page.render(q, {"NACCAGE": "71.5"}, whole=False))
@@ -95,15 +92,6 @@ def time_live_page() -> None:
 
 def check_coverage() -> bool:
     """Calibrate on some of the people with each diagnosis, and count how many others keep it."""
-    import numpy as np
-    import pandas as pd
-
-    from demdx.evaluation.conformal import conformal_limit
-    from demdx.models.manifest import COVERAGE
-    from demdx.tables.harmonize import harmonize
-    from demdx.tables.mapping import load_mapping
-    from demdx.tables.task import DIAGNOSIS
-
     visits = harmonize(load_mapping("nacc"), Path("many.csv")).visits
     scored, random, kept = pd.read_parquet("many/predictions.parquet"), np.random.default_rng(0), {}
     for label in DIAGNOSIS.labels:

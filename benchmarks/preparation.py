@@ -1,17 +1,11 @@
 """Time raw heads to embeddings through `demdx run`, against deepbet, FLIRT and MONAI as commands.
 
-    python benchmarks/preparation.py [HEAD.nii.gz ...]
+    python -m benchmarks.preparation [HEAD.nii.gz ...]
 
 FLIRT counts as 5.4 times `niimath -allineate`, and the peers run on the first head only. Heads are
 resampled to 1 mm in a field of view of 176 x 256 x 256 mm first; without any, ten are invented.
 """
 
-# ruff: noqa: E402
-from measure import compare, cpu_seconds, use_one_core
-
-use_one_core()
-
-import subprocess
 import sys
 import tempfile
 from contextlib import chdir
@@ -19,8 +13,9 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from registration import niimath
 
+from benchmarks import command_seconds, compare, cpu_seconds
+from benchmarks.registration import niimath
 from demdx import layout
 from demdx.mri.load import load_scan, save_nifti
 from demdx.mri.resampling import resample
@@ -48,11 +43,6 @@ def write_1mm(source: Path, out: Path) -> None:
     save_nifti(out, (head.data / head.data.max() * 4000).astype(np.int16), head.affine, "scanner")
 
 
-def seconds(*command: object) -> float:
-    words = [str(word) for word in command]
-    return cpu_seconds(lambda: subprocess.run(words, check=True, capture_output=True), repeats=1)
-
-
 def main(sources: list[Path]) -> None:
     if not sources:
         sources = [Path(f"invented{seed}.nii") for seed in range(10)]
@@ -63,16 +53,16 @@ def main(sources: list[Path]) -> None:
         write_1mm(source, head)
     listed = pd.DataFrame({"path": heads, "sequence": "T1w"}).rename_axis("participant_id")
     listed.to_csv("scans.tsv", sep="\t")
-    seconds(BIN / "demdx", "init", ".")
+    command_seconds(BIN / "demdx", "init", ".")
     Path("config/config.yaml").write_text(CONFIG)
 
-    prepared = seconds(BIN / "demdx", "run", "preprocess", "--cores=1") / len(heads)
-    embedded = seconds(BIN / "demdx", "run", "embed", "--cores=1") / len(heads)
+    prepared = command_seconds(BIN / "demdx", "run", "preprocess", "--cores=1") / len(heads)
+    embedded = command_seconds(BIN / "demdx", "run", "embed", "--cores=1") / len(heads)
     assert (pd.read_parquet(layout.QC)["status"] == "ok").all()
-    strip = seconds(BIN / "deepbet-cli", "-i", heads[0], "-o", "brain.nii.gz")
+    strip = command_seconds(BIN / "deepbet-cli", "-i", heads[0], "-o", "brain.nii.gz")
     moved = cpu_seconds(lambda: niimath(Path("brain.nii.gz"), Path("moved.nii")))
     before = strip + FLIRT_OVER_NIIMATH * moved
-    monai = seconds(sys.executable, "-c", MONAI, "moved.nii")
+    monai = command_seconds(sys.executable, "-c", MONAI, "moved.nii")
     compare("A raw head to its image", prepared, f"deepbet ({strip:.1f} s) and FLIRT", before)
     compare(
         "To its embedding", prepared + embedded, f"those and MONAI ({monai:.1f} s)", before + monai

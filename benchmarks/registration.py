@@ -1,16 +1,11 @@
 """Time the registration of a stripped 1 mm brain against `niimath -allineate`, on one core.
 
-    python benchmarks/registration.py [HEAD.nii.gz]
+    python -m benchmarks.registration [HEAD.nii.gz]
 
 Both read the same uncompressed brain and the template, register, resample trilinearly and write.
 Importing PyTorch is not counted, since the job has already done that to strip the head. The head
 is resampled to 1 mm first; without one, an invented head is used.
 """
-
-# ruff: noqa: E402
-from measure import compare, cpu_seconds, use_one_core
-
-use_one_core()
 
 import subprocess
 import sys
@@ -20,6 +15,7 @@ from pathlib import Path
 import nibabel as nib
 import numpy as np
 
+from benchmarks import compare, cpu_seconds
 from demdx.mri import register as registration
 from demdx.mri.load import load_scan, save_nifti
 from demdx.mri.normalize import extract_brain, normalize

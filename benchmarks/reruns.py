@@ -1,6 +1,6 @@
 """Time a run that has nothing to do, on many scans, against a plain four-rule workflow.
 
-    python benchmarks/reruns.py [SCANS]
+    python -m benchmarks.reruns [SCANS]
 
 The study uses SynthStrip and FSL, so each scan has four jobs. Their results are placeholders with
 true receipts; the tables, the model and the report are real.
@@ -17,15 +17,14 @@ from pathlib import Path
 
 import numpy as np
 import yaml
-from measure import compare, use_one_core
 from PIL import Image
+from studies import clinic_table, write_clinic
 
-TESTS = Path(__file__).resolve().parents[1] / "tests"
-sys.path.append(str(TESTS))
+from benchmarks import CHECKOUT, compare
+from demdx.cli import init
 
-from studies import clinic_table, write_clinic  # noqa: E402
+TESTS = CHECKOUT / "tests"
 
-from demdx.cli import init  # noqa: E402
 
 PLACEHOLDERS = """
 def tell(event, given):
@@ -118,7 +117,6 @@ def plain_seconds(scans: int) -> float:
 
 
 def main(scans: int) -> None:
-    use_one_core()
     os.environ["PATH"] = f"{TESTS / 'standins'}:{os.environ['PATH']}"
     with tempfile.TemporaryDirectory() as folder, chdir(folder):
         make_study(scans)

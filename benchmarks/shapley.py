@@ -5,27 +5,23 @@ The dense layer is timed on two orders of one person's inputs, and scaled to as 
 
 import copy
 import sys
-from pathlib import Path
 from types import SimpleNamespace
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+from dense_reference import DenseNetwork
+
+from benchmarks import compare, cpu_seconds
+from demdx.explain.shapley import explain
+from demdx.models.interface import FitOptions, People
+from demdx.models.transformer.model import Transformer
+from demdx.tables.dictionary import Variable
+from demdx.tables.task import DIAGNOSIS
 
 FEATURES, STUDY, PEOPLE, ORDERS, PEER_ORDERS = 250, 300, 8, 64, 2
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    import numpy as np
-    import pandas as pd
-    from dense_reference import DenseNetwork
-
-    from demdx.explain.shapley import explain
-    from demdx.models.interface import FitOptions, People
-    from demdx.models.transformer.model import Transformer
-    from demdx.tables.dictionary import Variable
-    from demdx.tables.task import DIAGNOSIS
-
     random = np.random.default_rng(0)
     variables = [Variable(f"x{n}", "a", "category" if n % 3 else "number") for n in range(FEATURES)]
     table = pd.DataFrame({v.name: random.integers(0, 4, STUDY) * 1.0 for v in variables})

@@ -1,14 +1,8 @@
 """Every command and step of a simulated study of tables, at several sizes, start-up included.
 
-python benchmarks/study.py [PEOPLE ...]
+python -m benchmarks.study [PEOPLE ...]
 """
 
-# ruff: noqa: E402
-from measure import cpu_seconds, use_one_core
-
-use_one_core()
-
-import subprocess
 import sys
 import tempfile
 from contextlib import chdir
@@ -16,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from benchmarks import command_seconds
 from demdx import layout
 
 DEMDX = Path(sys.executable).with_name("demdx")
@@ -26,8 +21,7 @@ simulation: {{people: {people}}}
 
 
 def seconds(words: str) -> float:
-    command = [DEMDX, *words.split()]
-    return cpu_seconds(lambda: subprocess.run(command, check=True, capture_output=True), repeats=1)
+    return command_seconds(DEMDX, *words.split())
 
 
 def time_study(people: int) -> "pd.Series[float]":

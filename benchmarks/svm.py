@@ -8,21 +8,23 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from measure import compare, cpu_seconds, use_one_core
+import nibabel as nib
+import numpy as np
+from grey_people import grey_people
+from nilearn.maskers import NiftiLabelsMasker, NiftiMasker
+from sklearn.metrics import roc_auc_score
+
+from benchmarks import compare, cpu_seconds
+from demdx.models.interface import FitOptions
+from demdx.models.svm.kernels import kernel, read_centred
+from demdx.models.svm.model import Svm
+from demdx.simulate.atrophy import Phantom
 
 KINDS = ["NC", "AD", "FTD", "LBD"]
 OPTIONS = "benchmark", 0, "cpu", {}, "svm"
 
 
 def accuracy(folder: Path) -> bool:
-    import numpy as np
-    from grey_people import grey_people
-    from sklearn.metrics import roc_auc_score
-
-    from demdx.models.interface import FitOptions
-    from demdx.models.svm.model import Svm
-    from demdx.simulate.atrophy import Phantom
-
     def areas(train, test):
         model = Svm.fit(train, train, FitOptions(*OPTIONS))
         chances = model.predict(test)
@@ -56,16 +58,6 @@ def accuracy(folder: Path) -> bool:
 
 def size(folder: Path, scans: int) -> bool:
     """Twenty maps at 2 mm are read over and over, which takes the memory that distinct ones do."""
-    import nibabel as nib
-    import numpy as np
-    from grey_people import grey_people
-    from nilearn.maskers import NiftiLabelsMasker, NiftiMasker
-
-    from demdx.models.interface import FitOptions
-    from demdx.models.svm.kernels import kernel, read_centred
-    from demdx.models.svm.model import Svm
-    from demdx.simulate.atrophy import Phantom
-
     few = grey_people(Phantom.at(2), KINDS * 5, folder, 0)
     many, start = few.take(np.arange(scans) % len(few)), time.process_time()
     many.table["NACCAGE"] += np.random.default_rng(0).normal(size=scans)
@@ -89,15 +81,15 @@ def size(folder: Path, scans: int) -> bool:
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("part", choices=["accuracy", "size"])
+    parser.add_argument("part", nargs="?", choices=["accuracy", "size"], help="(default: both)")
     parser.add_argument("--scans", type=int, default=2000)
     given = parser.parse_args()
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
-        sys.exit(not (accuracy(folder) if given.part == "accuracy" else size(folder, given.scans)))
+        accurate = given.part == "size" or accuracy(folder)
+        small = given.part == "accuracy" or size(folder, given.scans)
+    sys.exit(not (accurate and small))
 
 
 if __name__ == "__main__":

@@ -3,29 +3,25 @@
 import copy
 import sys
 from functools import partial
-from pathlib import Path
 
-from measure import compare, cpu_seconds, use_one_core
+import numpy as np
+import pandas as pd
+import torch
+from dense_reference import DenseNetwork
+
+from benchmarks import compare, cpu_seconds
+from demdx.models.interface import FitOptions, People
+from demdx.models.transformer.model import Transformer
+from demdx.models.transformer.training import Trainer
+from demdx.selection.inputs import InputSettings
+from demdx.tables.dictionary import definitions
+from demdx.tables.task import DIAGNOSIS
 
 PEOPLE, STEPS = 128, 100
 STUDY, EPOCHS = 45_000, 6
 
 
 def main() -> None:
-    use_one_core()
-    sys.path.insert(0, str(Path(__file__).parents[1] / "tests"))
-    import numpy as np
-    import pandas as pd
-    import torch
-    from dense_reference import DenseNetwork
-
-    from demdx.models.interface import FitOptions, People
-    from demdx.models.transformer.model import Transformer
-    from demdx.models.transformer.training import Trainer
-    from demdx.selection.inputs import InputSettings
-    from demdx.tables.dictionary import definitions
-    from demdx.tables.task import DIAGNOSIS
-
     random, paper = np.random.default_rng(0), InputSettings(add=["caution"])
     inputs = [d for d in definitions().values() if not paper.reason_against(d.variable)]
     table = pd.DataFrame(

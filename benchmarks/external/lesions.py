@@ -1,28 +1,24 @@
 """Dice of the white matter hyperintensities against raters' masks, from the files onwards.
 
-python benchmarks/lesions.py FOLDER, which holds NAME_T1, NAME_FLAIR and NAME_GOLD.nii.gz.
+python -m benchmarks.external.lesions FOLDER, which holds NAME_T1, NAME_FLAIR and NAME_GOLD.nii.gz.
 """
 
 import sys
 import tempfile
 from pathlib import Path
 
-from measure import use_one_core
+import numpy as np
+from scipy import ndimage
 
-use_one_core()
-
-import numpy as np  # noqa: E402
-from scipy import ndimage  # noqa: E402
-
-from demdx.json_files import read_json  # noqa: E402
-from demdx.morphometry.lesions import WHITE  # noqa: E402
-from demdx.morphometry.measure import measure_scan  # noqa: E402
-from demdx.morphometry.reference import labels_on  # noqa: E402
-from demdx.mri.files import ScanFiles  # noqa: E402
-from demdx.mri.load import load_scan, read_result, save_nifti  # noqa: E402
-from demdx.mri.prepare import prepare_scan  # noqa: E402
-from demdx.mri.resampling import resample  # noqa: E402
-from demdx.mri.volume import Mask, Volume  # noqa: E402
+from demdx.json_files import read_json
+from demdx.morphometry.lesions import WHITE
+from demdx.morphometry.measure import measure_scan
+from demdx.morphometry.reference import labels_on
+from demdx.mri.files import ScanFiles
+from demdx.mri.load import load_scan, read_result, save_nifti
+from demdx.mri.prepare import prepare_scan
+from demdx.mri.resampling import resample
+from demdx.mri.volume import Mask, Volume
 
 T1 = "t1_T1w"
 

@@ -1,15 +1,10 @@
 """Measure real heads and compare them with labels. Exits with 1 if a target is missed.
 
-    python benchmarks/morphometry_labels.py FOLDER
+    python -m benchmarks.external.morphometry_labels FOLDER
 
 FOLDER holds `heads/<scan>.nii.gz` and, on the same grids, `labels/<scan>_DLMUSE.nii.gz`, whose
 numbers are those of Neuromorphometrics. Overlap is counted on the scan's own grid.
 """
-
-# ruff: noqa: E402
-from measure import use_one_core
-
-use_one_core()
 
 import sys
 from collections.abc import Iterator
@@ -17,11 +12,8 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
-from scipy import ndimage
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-
 from morphometry.changes import measure_head
+from scipy import ndimage
 
 from demdx.morphometry.atlas import REGIONS
 from demdx.mri.load import load_oriented, load_scan

@@ -1,21 +1,13 @@
 """Prepare a marked head in all 48 storage orders, and tilted. Exits with 1 if the marker strays.
 
-python benchmarks/orientation.py HEAD.nii.gz
+python -m benchmarks.external.orientation HEAD.nii.gz
 """
-
-# ruff: noqa: E402
-from measure import use_one_core
-
-use_one_core()
 
 import sys
 import tempfile
 from pathlib import Path
 
 import numpy as np
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-
 from mri import marker
 
 from demdx.mri.load import load_scan

@@ -1,22 +1,14 @@
 """Spoil the results of real heads in known ways. Exits with 1 if any is judged wrongly.
 
-    python benchmarks/spoiling.py HEAD.nii.gz...
+    python -m benchmarks.external.spoiling HEAD.nii.gz...
 
 Each head takes the next of the six directions for its shift and its cuts.
 """
-
-# ruff: noqa: E402
-from measure import use_one_core
-
-use_one_core()
 
 import sys
 from pathlib import Path
 
 import pandas as pd
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-
 from mri.spoiling import SOUND, variants
 
 from demdx.mri.load import load_scan

@@ -1,15 +1,10 @@
 """Prepare real heads and compare each with FLIRT's result. Exits with 1 if any falls short.
 
-    python benchmarks/ixi.py FOLDER
+    python -m benchmarks.external.ixi FOLDER
 
 FOLDER holds `heads/<scan>_T1.nii.gz` and `scans.tsv`, whose columns are `scan`, FLIRT's
 correlation `flirt_r`, and `m00` to `m23`, its matrix from scan to MNI millimetres.
 """
-
-# ruff: noqa: E402
-from measure import use_one_core
-
-use_one_core()
 
 import json
 import sys

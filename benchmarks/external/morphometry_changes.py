@@ -1,23 +1,15 @@
 """Change real heads in known ways and measure them again. Exits with 1 if a target is missed.
 
-    python benchmarks/morphometry_changes.py HEAD LABELS [HEAD LABELS ...]
+    python -m benchmarks.external.morphometry_changes HEAD LABELS [HEAD LABELS ...]
 
 LABELS is on the head's grid, with the numbers of Neuromorphometrics. Each changed head is stripped
 and registered anew. Figures are changes of volume in percent.
 """
 
-# ruff: noqa: E402
-from measure import use_one_core
-
-use_one_core()
-
 import sys
 from pathlib import Path
 
 import pandas as pd
-
-sys.path.append(str(Path(__file__).resolve().parents[1] / "tests"))
-
 from morphometry.changes import HIPPOCAMPI, VENTRICLES, biased, measure_head, moved, shrunk
 
 from demdx.morphometry.atlas import REGIONS, TOTALS

@@ -1,16 +1,11 @@
 """Time bias correction, tissues, warp and regions against ANTs, on one core.
 
-    python benchmarks/morphometry_speed.py [HEAD.nii.gz]
+    python -m benchmarks.external.morphometry_speed [HEAD.nii.gz]
 
 ANTs's programs must be on PATH. Both start from the same stripped brain, as new processes, and find
 their own affine. ANTs gets a 1.5 mm template, and is spared modulation and regions. Without a head,
 an invented one is used.
 """
-
-# ruff: noqa: E402
-from measure import compare, cpu_seconds, use_one_core
-
-use_one_core()
 
 import os
 import resource
@@ -21,6 +16,7 @@ from pathlib import Path
 
 import numpy as np
 
+from benchmarks import compare, cpu_seconds
 from demdx.mri.load import load_scan, save_nifti
 from demdx.mri.normalize import extract_brain
 from demdx.mri.resampling import resample

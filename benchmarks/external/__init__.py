@@ -1,0 +1,1 @@
+"""Benchmarks that need real scans or an outside program. `make benchmark` leaves them out."""
