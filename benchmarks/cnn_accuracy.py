@@ -8,13 +8,13 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from phantom import Phantom
 from scanned_people import fit_fusion, half_and_half, with_atrophy
 from sklearn.metrics import roc_auc_score
 
 from demdx.models.cnn.model import Cnn
 from demdx.models.cnn.reference import mean_brain
 from demdx.models.interface import FitOptions
-from demdx.simulate.atrophy import Phantom
 
 SPACING, SIZES = 4, (240, 60, 240)  # Training, validation and test people.
 SETTINGS = {"epochs": 30, "batch_size": 16}

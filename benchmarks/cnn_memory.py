@@ -11,11 +11,11 @@ RUNS = ((2, 32, 8), (2, 512, 8), (1, 8, 4), (1, 8, 8))  # Millimetres, scans and
 
 def peak_mb(spacing: int, scans: int, batch: int) -> float:
     import numpy as np
+    from phantom import Phantom
     from scanned_people import with_atrophy
 
     from demdx.models.cnn.model import Cnn
     from demdx.models.interface import FitOptions
-    from demdx.simulate.atrophy import Phantom
 
     with TemporaryDirectory() as folder:
         few = with_atrophy(Phantom.at(spacing), 4, Path(folder), 0)

@@ -12,13 +12,13 @@ import nibabel as nib
 import numpy as np
 from grey_people import grey_people
 from nilearn.maskers import NiftiLabelsMasker, NiftiMasker
+from phantom import Phantom
 from sklearn.metrics import roc_auc_score
 
 from benchmarks import compare, cpu_seconds
 from demdx.models.interface import FitOptions
 from demdx.models.svm.kernels import kernel, read_centred
 from demdx.models.svm.model import Svm
-from demdx.simulate.atrophy import Phantom
 
 KINDS = ["NC", "AD", "FTD", "LBD"]
 OPTIONS = "benchmark", 0, "cpu", {}, "svm"

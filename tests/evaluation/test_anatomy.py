@@ -7,6 +7,7 @@ import nibabel as nib
 import numpy as np
 import pandas as pd
 import pytest
+from phantom import Phantom
 from scipy import stats
 from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, write_clinic
 
@@ -24,7 +25,6 @@ from demdx.mri.status import write_status
 from demdx.reports.measurements import section
 from demdx.reports.percentiles import panel
 from demdx.reports.results import Results
-from demdx.simulate.atrophy import Phantom
 
 pytestmark = pytest.mark.usefixtures("study_folder")
 

@@ -10,6 +10,7 @@ import torch
 from cnn_reference import PlainNetwork
 from hypothesis import given, settings
 from hypothesis import strategies as st
+from phantom import Phantom
 from scanned_people import with_atrophy
 from sklearn.metrics import roc_auc_score
 from studies import options
@@ -22,7 +23,6 @@ from demdx.models.cnn.scans import Grid
 from demdx.models.cnn.targets import by_scan, loss
 from demdx.models.cnn.training import Trainer
 from demdx.models.interface import People
-from demdx.simulate.atrophy import Phantom
 from demdx.tables.task import DIAGNOSIS, Task
 
 NAN = np.nan

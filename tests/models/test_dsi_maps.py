@@ -6,13 +6,13 @@ import numpy as np
 import pandas as pd
 import pytest
 from indexed import diagnosed, fit
+from phantom import Phantom
 from sklearn.metrics import roc_auc_score
 
 from demdx.models.dsi import maps
 from demdx.models.dsi.model import Dsi
 from demdx.mri.files import ScanFiles
 from demdx.mri.status import write_status
-from demdx.simulate.atrophy import Phantom
 
 DIAGNOSES = ["NC", "AD", "FTD", "LBD"]  # The last has no atrophy here.
 

@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import torch
+from phantom import Phantom
 from studies import MAIN, choose, clinic_table, options, write_clinic
 
 from demdx import layout
@@ -28,7 +29,6 @@ from demdx.reports.charts import Gallery
 from demdx.reports.methods.fusion import section
 from demdx.reports.results import Results
 from demdx.selection.plan import Plan
-from demdx.simulate.atrophy import Phantom
 
 FIT, MINIMUM, PROBES = "fold-0", 5, AnalysisFiles.named("main").probes("fusion")
 CNN = {"epochs": 8, "batch_size": 8}

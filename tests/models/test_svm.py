@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from grey_people import grey_people
+from phantom import Phantom
 from scipy import ndimage
 from scipy.special import logit
 from sklearn.gaussian_process import GaussianProcessRegressor
@@ -20,7 +21,6 @@ from demdx.models.svm.adjustment import LINEAR, Process
 from demdx.models.svm.model import Svm
 from demdx.models.svm.pairs import couple
 from demdx.mri.load import read_result
-from demdx.simulate.atrophy import Phantom
 from demdx.tables.task import CONVERSION
 
 KINDS = ["NC", "AD", "FTD", "LBD"]

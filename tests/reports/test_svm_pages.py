@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from grey_people import measured
+from phantom import Phantom
 from sklearn.metrics import recall_score, roc_auc_score
 from studies import CLINIC_MAPPING, MAIN, choose, clinic_table, examine, train, write_clinic
 
@@ -22,7 +23,6 @@ from demdx.prediction.packing import pack_model
 from demdx.reports.case import Case
 from demdx.reports.methods.svm import panel
 from demdx.reports.report import write_report
-from demdx.simulate.atrophy import Phantom
 
 TABLE, SCANNED = clinic_table(100), 90
 MAPPING = CLINIC_MAPPING + "  FTD: {column: dx, positive: [FTD], negative: [control, AD]}\n"

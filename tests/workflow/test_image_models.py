@@ -8,6 +8,7 @@ import pytest
 from commands import command, jobs_run
 from grey_people import measured
 from lab import write_scan_list
+from phantom import Phantom
 from studies import clinic_table, write_clinic, write_config
 
 from demdx.check import check_study
@@ -15,7 +16,6 @@ from demdx.cli import init
 from demdx.errors import InputError
 from demdx.mri.files import ScanFiles, scan_id
 from demdx.mri.status import write_status
-from demdx.simulate.atrophy import Phantom
 
 
 def write_study(table, scans, **settings):

@@ -1,7 +1,5 @@
 # The functions that tell fusion's rules what they need.
 
-from types import SimpleNamespace
-
 from demdx.models.fusion.parts import parts_of
 
 
@@ -18,10 +16,6 @@ def cnn_facts(folder):
     """Analyses that are alike in these share their CNNs, whatever their tables' inputs."""
     analysis, choice = analysis_in[folder], analysis_in[folder].choice
     return choice.people, choice.conversion, choice.trains, analysis.cnn, plans()[folder].scans
-
-
-def analysis_name(wildcards):
-    return dict(zip(analysis_in, analyses))[wildcards.folder]
 
 
 def as_cnn(function):

@@ -1,3 +1,26 @@
+checkpoint count_scans:
+    input:
+        FILES.participants,
+        FILES.plan,
+    output:
+        FILES.scans_counted,
+    log:
+        "{folder}/logs/count_scans.log",
+    localrule: True
+    conda:
+        "../envs/shell.yaml"
+    resources:
+        **needs(mem_mb=1500, runtime=10),
+    params:
+        call=Step(
+            "demdx.models.scan_counts:count_scans",
+            models=lambda wildcards: analysis_in[wildcards.folder].needing_scans,
+            name=analysis_name,
+        ),
+    shell:
+        STEP
+
+
 rule fit:
     input:
         FILES.participants,

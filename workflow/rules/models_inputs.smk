@@ -7,6 +7,10 @@ from demdx.models.borrowed import method_of
 from demdx.selection.plan import Plan
 
 
+def analysis_name(wildcards):
+    return dict(zip(analysis_in, analyses))[wildcards.folder]
+
+
 def parent_of(wildcards):
     return analysis_in[wildcards.folder].parents.get(wildcards.model)
 

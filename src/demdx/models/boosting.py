@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from demdx.arrays import Singles
 from demdx.models.interface import FitOptions, People
 from demdx.models.per_label import examples, make_coherent
+from demdx.models.saving import Saved
 from demdx.tables.task import Task
 
 PATIENCE = 50  # Trees without a better validation loss, after which no more are grown.
@@ -53,7 +54,7 @@ class Columns(BaseModel, frozen=True):
         return np.where(np.isnan(values), stand_ins, known)
 
 
-class Description(BaseModel, frozen=True):
+class Description(Saved, frozen=True):
     """All of a saved model but its trees."""
 
     format_version: Literal[1] = 1
@@ -111,13 +112,13 @@ class CatBoost:
         return by_column.groupby(level=0, sort=False).sum().T
 
     def save(self, folder: Path) -> None:
-        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        self.description.save(folder)
         for label, trees in self.trees.items():
             trees.save_model(str(folder / f"{label}.cbm"))
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        about = Description.model_validate_json((folder / "model.json").read_bytes())
+        about = Description.load(folder)
         grown = [label for label in about.covered_labels if label not in about.shares]
         paths = {label: str(folder / f"{label}.cbm") for label in grown}
         return cls(about, {label: CatBoostClassifier().load_model(p) for label, p in paths.items()})

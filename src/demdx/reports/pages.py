@@ -5,7 +5,7 @@ from typing import Any
 import jinja2
 from markupsafe import Markup
 
-PAGES = jinja2.Environment(
+_TEMPLATES = jinja2.Environment(
     loader=jinja2.PackageLoader("demdx.reports"),
     autoescape=True,
     undefined=jinja2.StrictUndefined,
@@ -15,4 +15,4 @@ PAGES = jinja2.Environment(
 
 
 def render(template: str, /, **values: Any) -> Markup:
-    return Markup(PAGES.get_template(template).render(values))
+    return Markup(_TEMPLATES.get_template(template).render(values))

@@ -1,16 +1,15 @@
 """The CNN as a method: fit, predict, explain, save and load."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from typing import Literal, Self
 
-import numpy as np
 import pandas as pd
 import safetensors.torch
 import torch
-from pydantic import BaseModel
 from torch import Tensor
 
 from demdx.models.cnn.deeplift import deeplift
@@ -24,11 +23,13 @@ from demdx.models.cnn.targets import ALZ_LABEL
 from demdx.models.cnn.training import train_network
 from demdx.models.cnn.workplace import Workplace
 from demdx.models.interface import FitOptions, People
+from demdx.models.saving import Saved
+from demdx.models.scan_scores import ScanScores
 from demdx.mri.files import ScanFiles
 from demdx.mri.volume import Voxels
 
 
-class Description(BaseModel, frozen=True):
+class Description(Saved, frozen=True):
     """All of a saved model but its weights."""
 
     format_version: Literal[1] = 1
@@ -42,32 +43,27 @@ class Description(BaseModel, frozen=True):
 
 @dataclass(frozen=True)
 class Scorer:
-    """Scores each scan once, however often it is asked for, and alone: no other can affect it."""
+    """Scores each scan alone, so that no other can affect it."""
 
     network: Network
     grid: Grid
-    _known: dict[tuple[ScanFiles, int], Tensor] = field(default_factory=dict)
 
     def of_people(self, people: People) -> pd.DataFrame:
         """Return DEMO and ALZ's log odds, as means over each person's scans, or NaN without any."""
-        places: dict[tuple[ScanFiles, ...], int] = {}
-        rows = [places.setdefault(tuple(own), len(places)) for own in people.scans]
-        means = np.full((len(places), len(SCORES)), np.nan)
-        for own, place in places.items():
-            if own:
-                means[place] = torch.stack([self._of_scan(scan) for scan in own]).mean(0).tolist()
-        return pd.DataFrame(means[rows], columns=list(SCORES))
+        return pd.DataFrame(self._scores.of(people.scans), columns=list(SCORES))
 
     @torch.no_grad()
     def of_image(self, image: Tensor) -> Tensor:
         scores: Tensor = self.network.eval()(image[None].float())[0]
         return scores
 
-    def _of_scan(self, scan: ScanFiles) -> Tensor:
-        key = scan, scan.corrected.stat().st_mtime_ns
-        if key not in self._known:
-            self._known[key] = self.of_image(self.grid.read(scan))
-        return self._known[key]
+    @cached_property
+    def _scores(self) -> ScanScores:
+        return ScanScores(
+            lambda scan: self.of_image(self.grid.read(scan)).numpy(),
+            len(SCORES),
+            attrgetter("corrected"),
+        )
 
 
 @dataclass(frozen=True, eq=False)
@@ -113,13 +109,13 @@ class Cnn:
         return dict(zip(self.learnt_scores, maps.mean(dim=0).numpy(), strict=False))
 
     def save(self, folder: Path) -> None:
-        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        self.description.save(folder)
         weights = safetensors.torch.save(self.scorer.network.weights())
         (folder / "weights.safetensors").write_bytes(weights)
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        description = Description.model_validate_json((folder / "model.json").read_bytes())
+        description = Description.load(folder)
         network = Network(description.grid.shape)
         network.load_state_dict(safetensors.torch.load_file(folder / "weights.safetensors"))
         return cls(description, Scorer(network, description.grid))

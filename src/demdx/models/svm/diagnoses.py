@@ -20,7 +20,8 @@ def choose_diagnoses(train: People, _: People, options: FitOptions) -> tuple[lis
 
     If no cause has enough people, dementia of any cause is one diagnosis.
     """
-    people, task, settings = train.scanned(), train.task, SvmSettings(**options.settings)
+    people, task = train.scanned(), train.task
+    settings = SvmSettings.model_validate(options.settings)
     wanted = [task.stages[0], *(name for name in task.causes if name in settings.causes)]
     if not any((people.primary == name).sum() >= settings.fewest for name in wanted[1:]):
         wanted.append(task.stages[-1])

@@ -15,8 +15,7 @@ from numpy.typing import NDArray
 from scipy import ndimage
 
 from demdx.errors import InputError
-from demdx.morphometry.atlas import REGIONS
-from demdx.morphometry.reference import SMOOTHING_MM, labels_on
+from demdx.morphometry.reference import SMOOTHING_MM, labels_on, numbers
 from demdx.mri.files import ScanFiles
 from demdx.mri.load import read_result
 from demdx.mri.volume import Mask, Matrix, Volume, Voxels
@@ -38,7 +37,7 @@ class Grid:
     def of(cls, path: Path) -> Self:
         image = read_result(path)
         labels = labels_on(image.data.shape, image.affine)
-        inside = np.isin(labels, [one.number for one in REGIONS.values() if one.has_grey])
+        inside = np.isin(labels, numbers(lambda region: region.has_grey))
         return cls(image.affine, inside, labels[inside])
 
     def read(self, path: Path) -> Voxels:

@@ -3,19 +3,22 @@
 import itertools
 import logging
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cached_property
+from operator import attrgetter
 from pathlib import Path
 from statistics import fmean
 from typing import Literal, Self
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel
 from scipy.special import expit
 
 from demdx.arrays import Floats
 from demdx.json_files import read_json
 from demdx.models.interface import FitOptions, People
+from demdx.models.saving import Saved
+from demdx.models.scan_scores import ScanScores
 from demdx.models.svm.adjustment import AXES, Covariates, interpolate
 from demdx.models.svm.diagnoses import choose_diagnoses, diagnosis_of
 from demdx.models.svm.kernels import Grid
@@ -30,7 +33,7 @@ from demdx.tables.task import Task
 log = logging.getLogger(__name__)
 
 
-class Description(BaseModel, frozen=True):
+class Description(Saved, frozen=True):
     """All of a saved model but its weight maps and corrections."""
 
     format_version: Literal[1] = 1
@@ -53,7 +56,6 @@ class Svm:
     grid: Grid
     weights: Voxels  # pairs x voxels
     corrections: Floats
-    _read: dict[tuple[ScanFiles, int], Floats] = field(default_factory=dict)
 
     @classmethod
     def fit(cls, train: People, validation: People, options: FitOptions) -> Self:
@@ -79,10 +81,7 @@ class Svm:
     def predict(self, people: People) -> pd.DataFrame:
         about, rows = self.description, np.flatnonzero(people.present()[:, -1])
         scanned = people.take(rows)
-        summed = {own: self._summarize(own) for own in set(map(tuple, scanned.scans))}
-        found = np.reshape(
-            [summed[tuple(own)] for own in scanned.scans], (-1, len(about.pairs) + 1)
-        )
+        found = self._summaries.of(scanned.scans)
         places = about.covariates.place(_covariates(scanned, found[:, -1].tolist()))
         paired = expit(found[:, :-1] - interpolate(self.corrections, places))
         chances = pd.DataFrame(couple(paired, len(about.diagnoses)), rows, about.diagnoses)
@@ -95,7 +94,7 @@ class Svm:
         return [name for name in self.description.covariates.scales if name != INTRACRANIAL]
 
     def save(self, folder: Path) -> None:
-        (folder / "model.json").write_text(self.description.model_dump_json(indent=1), "utf-8")
+        self.description.save(folder)
         np.save(folder / "corrections.npy", self.corrections)
         self.save_weights(folder)
 
@@ -106,19 +105,20 @@ class Svm:
 
     @classmethod
     def load(cls, folder: Path) -> Self:
-        about = Description.model_validate_json((folder / "model.json").read_bytes())
+        about = Description.load(folder)
         paths = [weights_path(folder, pair) for pair in about.pairs]
         grid = Grid.of(paths[0])
         weights = np.stack([grid.read(path) for path in paths])
         return cls(about, grid, weights, np.load(folder / "corrections.npy"))
 
-    def _summarize(self, scans: Sequence[ScanFiles]) -> Floats:
-        """Return a person's map times each pair's weights, and last their head size."""
-        keys = [(scan, scan.grey_matter.stat().st_mtime_ns) for scan in scans]
-        for key in set(keys).difference(self._read):
-            products = self.weights @ self.grid.grey_matter(key[:1]).astype(float)
-            self._read[key] = np.append(products, _head_size(key[0]))
-        return np.asarray(np.mean([self._read[key] for key in keys], axis=0))
+    @cached_property
+    def _summaries(self) -> ScanScores:
+        return ScanScores(self._summarize, len(self.weights) + 1, attrgetter("grey_matter"))
+
+    def _summarize(self, scan: ScanFiles) -> Floats:
+        """Return the scan's map times each pair's weights, and last the head's size."""
+        products = self.weights @ self.grid.read(scan.grey_matter).astype(float)
+        return np.append(products, _head_size(scan))
 
 
 def weights_path(folder: Path, pair: str) -> Path:

@@ -9,17 +9,18 @@ import numpy as np
 from markupsafe import Markup
 from scipy import ndimage
 
+from demdx.explain.parcels import Parcels
 from demdx.morphometry.atlas import REGIONS
 from demdx.mri.files import ScanFiles
 from demdx.reports.brains import brain_map
+from demdx.reports.case import Case
 from demdx.reports.charts import Chart, Gallery, forest
 from demdx.reports.methods import region_network
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results, Rows, Table, label_name, not_computed, p_value, span
 
 if TYPE_CHECKING:
     from demdx.models.cnn.model import Cnn
-    from demdx.reports.case import Case
 
 BLUR_MM = 2.5  # The sigma by which pictures are smoothed. The files are not.
 FULL_COLOUR = 0.999  # The quantile of a map's size that is drawn so.
@@ -45,7 +46,8 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         }
         for score, rows in results.probed(model, "deeplift_regions").by("score").items()
     }
-    page = PAGES.get_template("methods/cnn.html").render(
+    return render(
+        "methods/cnn.html",
         results=results,
         gallery=gallery,
         simulated=gallery.simulated,
@@ -54,25 +56,24 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         links=region_network.LINKS,
         ratings=_ratings(results, results.probed(model, "deeplift_ratings")),
     )
-    return Markup(page)
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     return scan_panel(cast("Cnn", case.model), case)
 
 
-def scan_panel(cnn: "Cnn", case: "Case") -> Markup:
+def scan_panel(cnn: "Cnn", case: Case) -> Markup:
     if not (scans := tuple(case.person.scans[0])):
         return Markup()
     demo = case.answer["score_DEMO"]
-    page = PAGES.get_template("methods/cnn_panel.html").render(
+    return render(
+        "methods/cnn_panel.html",
         stages=case.person.task.stages,
         cutoffs=cnn.description.readout.cutoffs,
         demo=demo,
         alz=case.answer.get("score_ALZ") if case.cause else None,
         maps=_person_maps(cnn, scans, demo),
     )
-    return Markup(page)
 
 
 @lru_cache(maxsize=8)
@@ -80,8 +81,6 @@ def _person_maps(
     cnn: "Cnn", scans: tuple[ScanFiles, ...], _demo: float
 ) -> dict[str, Mapping[str, object]]:
     """The page asks on every keystroke. The score tells a new scan from an old one of its name."""
-    from demdx.explain.parcels import Parcels  # Loads PyTorch, which the report does without.
-
     grid, maps = cnn.description.grid, dict[str, Mapping[str, object]]()
     parcels, starts = Parcels.on(grid.shape, grid.affine), cnn.scorer.of_image(cnn.template)
     for (score, voxels), start in zip(

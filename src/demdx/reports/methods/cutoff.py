@@ -3,7 +3,7 @@
 from markupsafe import Markup
 
 from demdx.reports.charts import Gallery
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results, Rows, Table, label_name, span, with_interval
 
 SHOWN = 12
@@ -16,8 +16,7 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         )
         for label, rows in results.probed(model, "cutoffs").by("label").items()
     }
-    template = PAGES.get_template("methods/cutoff.html")
-    return Markup(template.render(tables=tables, shown=SHOWN, simulated=gallery.simulated))
+    return render("methods/cutoff.html", tables=tables, shown=SHOWN, simulated=gallery.simulated)
 
 
 def _best(results: Results, rows: Rows) -> Table:

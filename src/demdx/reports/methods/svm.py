@@ -14,16 +14,16 @@ from demdx.morphometry.atlas import REGIONS
 from demdx.morphometry.inputs import INTRACRANIAL, volume_of
 from demdx.morphometry.norms import AGE, SEX
 from demdx.reports.brains import brain_map
+from demdx.reports.case import Case
 from demdx.reports.casepage import percent
 from demdx.reports.charts import Gallery
 from demdx.reports.decisions import usefulness
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Record, Results, Rows, Table
 from demdx.storage import read_notes
 
 if TYPE_CHECKING:
     from demdx.models.svm.model import Svm
-    from demdx.reports.case import Case
 
 COVARIATES = {AGE: "age", SEX: "sex", INTRACRANIAL: "head size"}
 FULL_COLOUR = 0.995  # The quantile of a map's size that is drawn so.
@@ -45,7 +45,8 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         name: (_areas(results, rows), usefulness(useful.where(set=name), pairs))
         for name, rows in results.probed(model, "svm_pairs").by("set").items()
     }
-    page = PAGES.get_template("methods/svm.html").render(
+    return render(
+        "methods/svm.html",
         results=results,
         simulated=gallery.simulated,
         folder=folder,
@@ -55,17 +56,17 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
         scores=scores,
         maps=[(_weights(folder, rows.records[0]), rows.records) for rows in maps.values()],
     )
-    return Markup(page)
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     if not case.person.scans[0]:
         return Markup()
     about, known = cast("Svm", case.model).description, case.person.table.dropna(axis=1)
     chances = case.answer[about.diagnoses].items()
     spokes = [*(Spoke(str(name), percent(p), p) for name, p in chances), *_lesions(case)]
     angles = np.linspace(0, 2 * np.pi, len(spokes), endpoint=False)
-    page = PAGES.get_template("methods/svm_panel.html").render(
+    return render(
+        "methods/svm_panel.html",
         spokes=list(zip(spokes, np.sin(angles).round(3), -np.cos(angles).round(3), strict=True)),
         full_load=FULL_LOAD,
         pairs=[(b, a, case.answer[f"score_{pair}"]) for pair, (a, b) in about.pairs.items()],
@@ -75,10 +76,9 @@ def panel(case: "Case") -> Markup:
             COVARIATES[n] for n in (AGE, SEX) if n in about.covariates.scales and n not in known
         ],
     )
-    return Markup(page)
 
 
-def _lesions(case: "Case") -> Iterator[Spoke]:
+def _lesions(case: Case) -> Iterator[Spoke]:
     for lobe in LESION_LOBES:
         name, lesions = f"{lobe.capitalize()} lesions", volume_of(f"wmh_{lobe}")
         parts = [volume_of(one.name) for one in REGIONS.values() if one.lobe == lobe]

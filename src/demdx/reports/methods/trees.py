@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, cast
 from markupsafe import Markup
 
 from demdx.models.fusion.parts import SCORE_INPUTS
+from demdx.reports.case import Case
 from demdx.reports.charts import Chart, Gallery, draw, forest
-from demdx.reports.pages import PAGES
+from demdx.reports.pages import render
 from demdx.reports.results import Results, label_name, span
 from demdx.tables.dictionary import Variable
 
 if TYPE_CHECKING:
     from demdx.models.boosting import CatBoost
-    from demdx.reports.case import Case
 
 RANKED, RANKED_FOR_ONE = 15, 8
 
@@ -27,18 +27,16 @@ def section(results: Results, gallery: Gallery, model: str) -> Markup:
             f"{results.count(rows.records[0].people)} held-out people{among}, with 95% intervals"
         )
         charts.append(forest(label_name(label), about, "Mean size, in log odds", {"": points}, 0))
-    page = PAGES.get_template("methods/trees.html")
-    return Markup(page.render(charts=charts, gallery=gallery, minimum=results.minimum))
+    return render("methods/trees.html", charts=charts, gallery=gallery, minimum=results.minimum)
 
 
-def panel(case: "Case") -> Markup:
+def panel(case: Case) -> Markup:
     charts = (_shares(case, label) for label in (case.stage, case.cause) if label)
-    drawn = [Markup(draw(chart, case.manifest.simulated)) for chart in charts if chart.rows]
-    page = PAGES.get_template("methods/trees_panel.html")
-    return Markup(page.render(charts=drawn) if drawn else "")
+    drawn = [draw(chart, case.manifest.simulated) for chart in charts if chart.rows]
+    return render("methods/trees_panel.html", charts=drawn) if drawn else Markup()
 
 
-def _shares(case: "Case", label: str) -> Chart:
+def _shares(case: Case, label: str) -> Chart:
     shares = cast("CatBoost", case.model).tree_shap(case.person, label).iloc[0]
     names, table = _names(case.person.variables), case.person.table
     missing = table.columns[table.iloc[0].isna()]
@@ -51,4 +49,4 @@ def _shares(case: "Case", label: str) -> Chart:
 
 
 def _names(variables: Iterable[Variable]) -> dict[str, str]:
-    return {one.name: one.label or one.name for one in (*variables, *SCORE_INPUTS.values())}
+    return {one.name: one.title for one in (*variables, *SCORE_INPUTS.values())}

@@ -3,11 +3,11 @@
 import nibabel as nib
 import numpy as np
 import pytest
+from phantom import Phantom
 
 from demdx.morphometry.atlas import REGIONS
 from demdx.morphometry.reference import labels_on
 from demdx.mri.files import ScanFiles
-from demdx.simulate.atrophy import Phantom
 
 
 def test_a_disease_shrinks_its_own_region_and_age_shrinks_grey_matter(tmp_path):
