@@ -115,6 +115,7 @@ def test_readers_and_the_model_name_diagnoses_for_the_same_people():
     ratings = ratings.filter(regex="^p_|reader|panel|cohort|_id").rename(
         columns=lambda name: name.replace("p_", "rated_")
     )
+    assert not list(differential.reader_call_rows(ratings, people[120:], ESTIMATOR))  # None rated.
     rows = pd.DataFrame(differential.reader_call_rows(ratings, people, ESTIMATOR))
     found = rows.set_index(["label", "metric", "rater"]).loc[:, "value"][differential.BOTH]
     for rater, tables in (

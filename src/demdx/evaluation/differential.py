@@ -37,6 +37,8 @@ def reader_call_rows(
     """Score each reader, and the model on that reader's cases, and average over the readers."""
     for panel, rated in ratings.groupby("panel"):
         cases = scored.merge(rated[PERSON].drop_duplicates()).set_index(PERSON)
+        if cases.empty:  # The model held out none of this panel's people.
+            continue
         truths, model = _truths(cases), _calls(cases, "p_")
         readers = [
             _calls(own.set_index(PERSON).reindex(cases.index), "rated_")
