@@ -109,7 +109,7 @@ def _perform(call: Call) -> None:
         started=started.isoformat(timespec="seconds"),
         host=platform.node(),
         seconds=round((dt.datetime.now(dt.UTC) - started).total_seconds(), 2),
-        cpu_seconds=round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 2),
+        cpu_seconds=round(sum(usage.ru_utime + usage.ru_stime for usage in usages), 3),
         memory_mb=round(max(usage.ru_maxrss for usage in usages) / per_mb),
     ).write(call.outputs[0])
 

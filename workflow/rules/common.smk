@@ -1,14 +1,17 @@
 # The study's settings, and what happens as a run starts and ends.
 
+import atexit
 import re
 import shlex
 import sys
+from contextlib import ExitStack
 from functools import cache
 from pathlib import Path
 
 from demdx import WORKFLOW, layout
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
+from demdx.forking.launch import NEW_PROCESS, can_fork, forked_steps
 from demdx.layout import AnalysisFiles
 from demdx.models import METHODS
 from demdx.mri import engines, fsl
@@ -35,8 +38,13 @@ scan_outputs = set()  # Those of the scans' jobs, which are in the graph only if
 use_receipts(workflow)
 use_array_executor()
 
-# Every step runs in the environment that holds demdx, whether or not it is activated.
-shell.prefix(f'set -euo pipefail; step() ( {shlex.quote(sys.executable)} -P -m demdx.step "$@" ); ')
+
+def start_steps_with(command):
+    """Every step runs in the environment that holds demdx, whether or not it is activated."""
+    shell.prefix(f'set -euo pipefail; step() ( {shlex.join(command)} "$@" ); ')
+
+
+start_steps_with(NEW_PROCESS)
 
 
 wildcard_constraints:
@@ -71,6 +79,9 @@ def start_run():
         except InputError as error:
             sys.exit(f"\ndemdx stopped: {error}\n")
     layout.VERSIONS.unlink(missing_ok=True)
+    if can_fork() and not workflow.deployment_settings.deployment_method:
+        atexit.register((run := ExitStack()).close)
+        start_steps_with(run.enter_context(forked_steps()))
 
 
 def finish_run():

@@ -18,6 +18,7 @@ class Call:
     """One job, in plain values: all that its results depend on, and where they go."""
 
     target: str  # module:function
+    modules: list[str]  # The target's, and those that it loads by name.
     code: str
     arguments: dict[str, Any]
     wildcards: dict[str, str]

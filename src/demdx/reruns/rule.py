@@ -67,9 +67,11 @@ class Step:
             return given(names) if callable(given) else given
 
         arguments = {name: value(given) for name, given in self.arguments.items()}
+        modules = [self.target.partition(":")[0], *value(self.modules)]
         return Call(
             target=self.target,
-            code=self.code or code_hash(self.target.partition(":")[0], *value(self.modules)),
+            modules=modules,
+            code=self.code or code_hash(*modules),
             arguments=to_jsonable_python(arguments),
             wildcards=dict(sorted(wildcards.items())),
             state=to_jsonable_python(value(self.state)),

@@ -1,0 +1,32 @@
+"""What a job's shell runs: `python -I -S client.py SOCKET LOG CALL ...`. It imports almost nothing.
+
+The server runs the step. If there is none, or it declines, this process becomes `demdx.step`.
+"""
+
+import json
+import os
+import socket
+import sys
+from contextlib import suppress
+
+STARTED = b"started "  # The server's answer, which the exit status follows.
+
+
+def ask(address: str, arguments: list[str]) -> bytes:
+    request = {"arguments": arguments, "environment": dict(os.environ)}
+    with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
+        connection.connect(address)
+        connection.sendall(json.dumps(request).encode() + b"\n")
+        return connection.makefile("rb").read()
+    return b""
+
+
+def main(address: str, *arguments: str) -> int | str:
+    if not (answer := ask(address, list(arguments))):
+        os.execv(sys.executable, [sys.executable, "-P", "-m", "demdx.step", *arguments])
+    status = answer.removeprefix(STARTED)
+    return int(status) if status else "The step crashed, or was killed, perhaps for lack of memory."
+
+
+if __name__ == "__main__":
+    sys.exit(main(*sys.argv[1:]))
