@@ -97,7 +97,7 @@ def _score(
     statistics = [_statistic(truth, calls, classes) for calls in raters]
     each = resample(statistics, len(truth), estimator.seed)
     for metric in METRICS:
-        figures = interval(pd.DataFrame([one[metric] for one in each]).mean().to_numpy())
+        figures = interval(pd.DataFrame(np.array([one[metric] for one in each])).mean().to_numpy())
         cells = name, metric, *figures, sizes[classes].sum(), ", ".join(classes), None
         yield dict(zip(CALL_COLUMNS, cells, strict=True))
 

@@ -4,6 +4,8 @@ Every resample is rescaled to the sample's own numbers of positives and negative
 people serves all labels, and each interval holds for the prevalence that was seen.
 """
 
+import math
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
@@ -44,7 +46,7 @@ def areas(question: Question, people: int) -> Statistic:
 
     def statistic(weights: Floats) -> dict[str, Floats]:
         gained = positives @ weights
-        true, false = gained.cumsum(axis=0), (negatives @ weights).cumsum(axis=0)
+        true, false = _accumulate(gained.copy()), _accumulate(negatives @ weights)
         all_true, all_false, false = true[-1], false[-1], false[:-1]
         lost = np.einsum("ij,ij->j", gained, false)
         lost -= np.einsum("ij,ij->j", gained[tied_levels], ties @ weights) / 2
@@ -56,6 +58,16 @@ def areas(question: Question, people: int) -> Statistic:
         }
 
     return statistic
+
+
+def _accumulate(rows: Floats) -> Floats:
+    """Do `cumsum(axis=0)` in place, adding whole rows at once: NumPy's takes a number at a time."""
+    size = math.isqrt(len(rows))
+    for offset in range(1, size):
+        rows[offset::size] += rows[offset - 1 : -1 : size]
+    for start in range(size, len(rows), size):
+        rows[start : start + size] += rows[start - 1]
+    return rows
 
 
 def decisions_and_calibration(question: Question, people: int) -> Statistic:

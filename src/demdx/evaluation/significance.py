@@ -66,13 +66,17 @@ def kruskal_and_dunn(groups: Groups) -> Iterator[Row]:
 
 
 def anova_and_tukey(groups: Groups) -> Iterator[Row]:
-    names, samples = list(groups), list(groups.values())
+    """SciPy's `tukey_hsd` integrates for every ordered pair, which takes three times as long."""
+    samples = list(groups.values())
     yield (overall := outcome("ANOVA F", stats.f_oneway, *samples))
     if "note" not in overall and min(map(len, samples)) > 1:
-        result = stats.tukey_hsd(*samples)
-        for low, high in itertools.combinations(range(len(names)), 2):
-            row = _row("Tukey-Kramer", result.statistic[high, low], result.pvalue[high, low])
-            yield row | {"between": f"{names[high]} and {names[low]}"}
+        freedom = sum(len(one) - 1 for one in samples)
+        variance = sum(one.var() * len(one) for one in samples) / freedom
+        for (low, below), (high, above) in itertools.combinations(groups.items(), 2):
+            gap = above.mean() - below.mean()
+            error = np.sqrt(variance / 2 * (1 / len(below) + 1 / len(above)))
+            p = stats.studentized_range.sf(abs(gap) / error, len(samples), freedom)
+            yield _row("Tukey-Kramer", gap, p) | {"between": f"{high} and {low}"}
 
 
 def trend(groups: Groups) -> Iterator[Row]:
