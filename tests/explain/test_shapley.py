@@ -84,6 +84,19 @@ def test_the_one_pass_route_is_predict_with_inputs_hidden(tmp_path, preset):
         np.testing.assert_allclose(fast, slow, atol=1e-5)
 
 
+@pytest.mark.parametrize("method", ["catboost", "logistic"])
+@pytest.mark.parametrize("count", [12, 90])  # With 12, some labels have only a share.
+def test_a_baselines_fast_route_is_predict_with_inputs_hidden(method, count):
+    train, people = eight_features(count, 0), eight_features(8, 2)
+    model = METHODS[method].load().fit(train, eight_features(45, 1), options(0, method))
+    people.table.loc[1, "marker"], people.table.loc[2, "score"] = 7, 3000
+    people.table.iloc[3] = np.nan
+    orders = [draw_orders(np.flatnonzero(row), 6, [0]) for row in people.present()]
+    routes = model.predict_along(people, orders), predict_along(model, people, orders)
+    for fast, slow in zip(*routes, strict=True):
+        np.testing.assert_allclose(fast, slow, atol=1e-10)
+
+
 def test_rankings_find_what_tells_each_diagnosis():
     model, people = fitted("logistic", toy_people), toy_people(120, 2)
     table = shapley_table(explain(model, people, 6, 0), people)

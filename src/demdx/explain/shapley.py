@@ -44,8 +44,7 @@ def explain(
     answer, as one that needs a scan does without it, `prevalence` stands in, or 0. With `steady`,
     the orders do not depend on the values, so that changing one brings no new sampling error.
     """
-    nothing = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
-    blank, task = _chances(model, nothing), people.task
+    blank, task = _chances(model, people.blank()), people.task
     labels = list(blank.columns)
     prior = [(prevalence or {}).get(name, 0) for name in labels]
 

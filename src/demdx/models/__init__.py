@@ -150,7 +150,10 @@ METHODS = {
         probe="demdx.explain.bayesnet",
         view="demdx.reports.methods.bayesnet",
     ),
-    "logistic": _baseline("Logistic regression", "A penalized logistic regression"),
+    "logistic": replace(
+        _baseline("Logistic regression", "A penalized logistic regression"),
+        target="demdx.models.baselines:Logistic",
+    ),
     "xgboost": _baseline("XGBoost", "XGBoost"),
     "forest": _baseline("Random forest", "A random forest"),
     "tree": _baseline("Decision tree", "A decision tree"),

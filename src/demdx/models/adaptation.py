@@ -5,7 +5,6 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import cast
 
-import numpy as np
 import pandas as pd
 
 from demdx.arrays import Floats
@@ -31,8 +30,7 @@ class Recalibrated:
 
 class RecalibratedIncremental(Recalibrated):
     def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
-        one = people.take(np.zeros(1, np.intp)).showing(np.zeros(len(people.inputs), bool))
-        labels = self.inner.predict(one).columns.intersection(list(people.task.labels))
+        labels = self.inner.predict(people.blank()).columns.intersection(list(people.task.labels))
         for paths in cast(Incremental, self.inner).predict_along(people, orders):
             chances = pd.DataFrame(paths.reshape(-1, len(labels)), columns=labels)
             yield self.calibration.apply(chances).to_numpy().reshape(*paths.shape[:-1], -1)

@@ -3,14 +3,15 @@
 import logging
 import math
 import warnings
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from typing import Any, Self, cast
 
 import numpy as np
 import pandas as pd
 import sklearn
 from numpy.typing import NDArray
+from scipy.special import expit, logit
 from scipy.stats import rankdata
 from sklearn.calibration import CalibratedClassifierCV
 from sklearn.decomposition import PCA
@@ -30,7 +31,7 @@ from xgboost import XGBClassifier
 
 from demdx.arrays import Floats
 from demdx.models.features import Encoder, NeighbourEncoder
-from demdx.models.interface import FitOptions, People
+from demdx.models.interface import FitOptions, Orders, People
 from demdx.models.per_label import examples, make_coherent
 from demdx.models.rusboost import RusBoost
 from demdx.tables.task import Task
@@ -39,6 +40,7 @@ log = logging.getLogger(__name__)
 
 FEWEST = 3  # People in each class. With fewer, a label's prediction is its share.
 LEAST_CHANCE = 1e-12  # Trees and neighbours may rule out every stage, which could not sum to 1.
+FEW_PEOPLE = 3000
 LANDMARKS, COMPONENTS, MLP_EXAMPLES = 1000, 32, 400_000
 
 
@@ -50,8 +52,13 @@ class Recipe:
     projection: Callable[[Floats], Any] = lambda _: FunctionTransformer()
 
 
-def _logistic() -> Any:
-    """Newton's method reaches the optimum itself, so rounding does not move the predictions."""
+def _logistic(few_people: bool = False) -> Any:
+    """Newton's method reaches the optimum itself, so rounding does not move the predictions.
+
+    With few people for the columns, it is quicker to find each step without forming the Hessian.
+    """
+    if few_people:
+        return LogisticRegression(solver="newton-cg", tol=1e-10)
     return LogisticRegression(solver="newton-cholesky", tol=1e-8)
 
 
@@ -68,7 +75,7 @@ def _radial_basis(features: Floats) -> Any:
 
 
 RECIPES = {
-    "logistic": Recipe(lambda _: _logistic(), by_neighbours=False),
+    "logistic": Recipe(lambda people: _logistic(people < FEW_PEOPLE), by_neighbours=False),
     "cutoff": Recipe(
         lambda _: make_pipeline(SelectKBest(_distance_from_chance, k=1), _logistic()),
         by_neighbours=False,
@@ -122,7 +129,34 @@ class Baseline:
                 label: estimator.predict_proba(features).astype(float) @ estimator.classes_
                 for label, estimator in self.estimators.items()
             }
-        return make_coherent(pd.DataFrame(chances).clip(LEAST_CHANCE), self.task, self.stages)
+        return pd.DataFrame(self._coherent(np.array([*chances.values()]).T), columns=list(chances))
+
+    def _coherent(self, chances: Floats) -> Floats:
+        labels = list(self.estimators)
+        return make_coherent(chances.clip(LEAST_CHANCE), labels, self.task, self.stages)
+
+
+class Logistic(Baseline):
+    """Its log odds are a sum over the inputs, which is a fast route to Shapley values."""
+
+    def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
+        encoder, inputs = cast(Encoder, self.encoder), [one.name for one in people.inputs]
+        blank = encoder.encode(people.blank())[0]
+        lines = [_line(estimator, len(blank)) for estimator in self.estimators.values()]
+        weights, intercepts = (np.array(part).T for part in zip(*lines, strict=True))
+        places = pd.Index(inputs).get_indexer(encoder.variables)
+        for change, steps in zip(encoder.encode(people) - blank, orders, strict=True):
+            gains = np.zeros((len(inputs), len(lines)))
+            np.add.at(gains, places, change[:, None] * weights)
+            sums = np.pad(gains[steps].cumsum(axis=1), [(0, 0), (1, 0), (0, 0)])
+            yield self._coherent(expit(intercepts + blank @ weights + sums))
+
+
+def _line(estimator: Any, columns: int) -> tuple[Floats, float]:
+    """Return the weights and the intercept of the log odds."""
+    if isinstance(estimator, DummyClassifier):
+        return np.zeros(columns), logit(estimator.class_prior_ @ estimator.classes_)
+    return estimator.coef_[0], estimator.intercept_[0]
 
 
 def _seeded(estimator: Any, seed: int) -> Any:

@@ -1,6 +1,8 @@
 """CatBoost on the tables: gradient-boosted trees, which take missing values as they come."""
 
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Literal, Self
 
@@ -8,9 +10,11 @@ import numpy as np
 import pandas as pd
 from catboost import CatBoostClassifier, Pool
 from pydantic import BaseModel
+from scipy.special import expit
 
-from demdx.arrays import Singles
-from demdx.models.interface import FitOptions, People
+from demdx.arrays import Floats, Singles
+from demdx.models.interface import FitOptions, Orders, People
+from demdx.models.oblivious import Forest
 from demdx.models.per_label import examples, make_coherent
 from demdx.models.saving import Saved
 from demdx.tables.task import Task
@@ -96,7 +100,22 @@ class CatBoost:
         pool = Pool(about.columns.of(people), thread_count=1) if self.trees else None
         for label, trees in self.trees.items():
             chances[label] = trees.predict_proba(pool, thread_count=1)[:, 1]
-        return make_coherent(chances, about.task, about.possible_stages)
+        return pd.DataFrame(self._coherent(chances.to_numpy(copy=True)), columns=chances.columns)
+
+    def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
+        about, names = self.description, self.description.columns.names
+        values = about.columns.of(people)
+        inputs = pd.Index([variable.name for variable in people.inputs]).get_indexer(
+            pd.Index(names)
+        )
+        blank = np.array(about.columns.stand_ins, np.float32)
+        shares = pd.Series(about.shares).reindex(about.covered_labels).to_numpy(float)
+        paths = self._forest.along(blank, values, inputs, orders) if self.trees else None
+        for steps in orders:
+            chances = np.tile(shares, (len(steps), steps.shape[1] + 1, 1))
+            if paths:
+                chances[..., np.isnan(shares)] = expit(next(paths))
+            yield self._coherent(chances)
 
     def tree_shap(self, people: People, label: str) -> pd.DataFrame:
         """Share out the trees' log odds, less their mean, as people x variables.
@@ -122,6 +141,14 @@ class CatBoost:
         grown = [label for label in about.covered_labels if label not in about.shares]
         paths = {label: str(folder / f"{label}.cbm") for label in grown}
         return cls(about, {label: CatBoostClassifier().load_model(p) for label, p in paths.items()})
+
+    @cached_property
+    def _forest(self) -> Forest:
+        return Forest.of(list(self.trees.values()), len(self.description.columns.names))
+
+    def _coherent(self, chances: Floats) -> Floats:
+        about = self.description
+        return make_coherent(chances, about.covered_labels, about.task, about.possible_stages)
 
 
 def _grow(

@@ -39,18 +39,22 @@ class Encoder:
 
     def encode(self, people: People) -> Floats:
         median, mean, scale = self.numbers.to_numpy(float).T
-        values = people.table[self.numbers.index].to_numpy(float)
+        table = people.table[[*self.numbers.index, *self.levels]].to_numpy(float)
+        values, categories = np.hsplit(table, [len(self.numbers)])
         parts = [((np.where(np.isnan(values), median, values) - mean) / scale).T]
-        for name, levels in self.levels.items():
-            codes = people.table[name].to_numpy(float)
+        for codes, levels in zip(categories.T, self.levels.values(), strict=True):
             parts.append([np.isnan(codes) if np.isnan(one) else codes == one for one in levels])
         return np.concatenate(parts, dtype=float).T
 
+    @property
+    def variables(self) -> "pd.Index[str]":
+        """Name the variable of each column of `encode`."""
+        of_levels = [name for name, levels in self.levels.items() for _ in levels]
+        return pd.Index([*self.numbers.index, *of_levels])
+
     def known(self, people: People) -> Marks:
         """Mark the cells of `encode` that come from a value, and not from a gap."""
-        present = people.table[[*self.numbers.index, *self.levels]].notna().to_numpy(bool)
-        widths = [1] * len(self.numbers) + [len(levels) for levels in self.levels.values()]
-        return present.repeat(widths, axis=1)
+        return people.table.notna()[self.variables].to_numpy(bool)
 
 
 @dataclass(frozen=True)

@@ -65,6 +65,10 @@ class People:
             scans=[own if keep else [] for own, keep in scans],
         )
 
+    def blank(self) -> "People":
+        """Return one person, who has no inputs."""
+        return self.take(np.zeros(1, np.intp)).showing(np.zeros(len(self.inputs), bool))
+
     def take(self, chosen: Marks | NDArray[np.intp]) -> "People":
         rows = np.arange(len(self))[chosen]
         return replace(

@@ -1,11 +1,8 @@
 """Turning a two-class estimator into a method: one for each stage, and one for each cause."""
 
-from collections.abc import Sequence
-
 import numpy as np
-import pandas as pd
 
-from demdx.arrays import Marks
+from demdx.arrays import Floats, Marks
 from demdx.models.interface import People
 from demdx.tables.task import Task
 
@@ -17,13 +14,16 @@ def examples(people: People, label: str) -> Marks:
     return np.asarray(affected if label in people.task.causes and affected.any() else known)
 
 
-def make_coherent(chances: pd.DataFrame, task: Task, possible: Sequence[str]) -> pd.DataFrame:
-    """Make the stages sum to 1, and turn each cause given dementia into dementia with the cause."""
-    stages = chances.columns.intersection(list(task.stages))
-    total = chances[stages].sum(axis=1)
+def make_coherent(chances: Floats, labels: list[str], task: Task, possible: list[str]) -> Floats:
+    """Make the stages sum to 1, and turn each cause given dementia into dementia with the cause.
+
+    `labels` name the last axis.
+    """
+    stages, causes = (np.array([n in own for n in labels]) for own in (task.stages, task.causes))
+    total = chances[..., stages].sum(axis=-1, keepdims=True)
     # Where a stage has no label, the others may leave room for it.
-    total = total if len(stages) == len(possible) else total.clip(lower=1)
-    chances[stages] = chances[stages].div(total, axis=0)
-    for cause in chances.columns.intersection(list(task.causes)):
-        chances[cause] *= chances[task.stages[-1]]
+    total = total if stages.sum() == len(possible) else total.clip(min=1)
+    chances[..., stages] /= total
+    if causes.any():
+        chances[..., causes] *= chances[..., [labels.index(task.stages[-1])]]
     return chances
