@@ -10,6 +10,7 @@ from swin_reference import random_encoder, swin_unetr
 
 from demdx.errors import InputError
 from demdx.mri import weights
+from demdx.mri.untrained import SEED, untrained_tensors
 from demdx.mri.weights import download_weights, export_encoder
 
 QKV = "module.layers2.0.blocks.1.attn.qkv.weight"
@@ -81,6 +82,13 @@ def test_untrained_weights_ignore_and_keep_the_global_seed(tmp_path):
         assert torch.equal(torch.get_rng_state(), before)
     assert (tmp_path / "1").read_bytes() == (tmp_path / "2").read_bytes()
     assert recorded_source(tmp_path / "1") == "untrained"
+
+
+def test_untrained_weights_are_those_that_monai_draws():
+    torch.manual_seed(SEED)
+    torch.testing.assert_close(
+        untrained_tensors(), dict(swin_unetr().swinViT.state_dict()), atol=0, rtol=0
+    )
 
 
 def test_refuses_a_checkpoint_that_leaves_tensors_unfilled(tmp_path, state):

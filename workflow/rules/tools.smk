@@ -34,7 +34,10 @@ checkpoint export_encoder:
         **needs(mem_mb=1500, runtime=15),
     params:
         call=Step(
-            "demdx.mri.weights:export_encoder", out=layout.ENCODER, checkpoint=study.mri.checkpoint
+            "demdx.mri.weights:export_encoder",
+            modules=["demdx.mri.untrained"],
+            out=layout.ENCODER,
+            checkpoint=study.mri.checkpoint,
         ),
     shell:
         STEP

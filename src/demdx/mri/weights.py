@@ -10,7 +10,7 @@ from demdx.download import download
 from demdx.errors import InputError
 from demdx.fingerprints import file_sha256
 
-# PyTorch and MONAI are imported where they are used, since the download needs neither.
+# PyTorch is imported where it is used, since the download does not need it.
 if TYPE_CHECKING:
     from torch import Tensor
 
@@ -21,7 +21,6 @@ URL = (
     "model_swinvit.pt"
 )
 SHA256 = "1cf19eca3ed0472daf33dedd2f095b118db16edac0fc53d9e878f328ca68c988"
-UNTRAINED_SEED = 0
 
 # The published file also holds a final norm and the heads used in pre-training.
 ENCODER_KEY = re.compile(r"module\.(patch_embed|layers)")
@@ -44,10 +43,12 @@ def export_encoder(out: Path, checkpoint: Path | None = None) -> None:
     """
     from safetensors.torch import save
 
+    from demdx.mri.untrained import untrained_tensors
+
     if checkpoint is None:
-        tensors, source = _untrained_tensors(), "untrained"
+        tensors, source = untrained_tensors(), "untrained"
     else:
-        tensors = _match(_read_checkpoint(checkpoint), _untrained_tensors(), checkpoint)
+        tensors = _match(_read_checkpoint(checkpoint), untrained_tensors(), checkpoint)
         source = checkpoint_name(checkpoint)
     out.parent.mkdir(parents=True, exist_ok=True)
     out.write_bytes(save(tensors, metadata={"weights": source}))
@@ -58,23 +59,6 @@ def checkpoint_name(path: Path) -> str:
     """Name a file of weights by its content, as a model's manifest does."""
     digest = file_sha256(path)
     return "published" if digest == SHA256 else f"sha256:{digest}"
-
-
-def _untrained_tensors() -> "dict[str, Tensor]":
-    import torch
-    from monai.networks.nets.swin_unetr import SwinTransformer
-
-    with torch.random.fork_rng(devices=[]):
-        torch.default_generator.manual_seed(UNTRAINED_SEED)
-        encoder = SwinTransformer(
-            in_chans=1,
-            embed_dim=48,
-            window_size=(7, 7, 7),
-            patch_size=(2, 2, 2),
-            depths=(2, 2, 2, 2),
-            num_heads=(3, 6, 12, 24),
-        )
-    return dict(encoder.state_dict())
 
 
 def _read_checkpoint(path: Path) -> "dict[str, Tensor]":
