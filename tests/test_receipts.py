@@ -1,3 +1,4 @@
+import ast
 import fcntl
 import json
 import os
@@ -65,6 +66,13 @@ def test_a_job_waits_for_its_twin_from_a_killed_run(call):
         assert job.poll() is None
         Path("in").write_text("later")
     assert Path("results/out").read_text() == "later"
+
+
+def test_every_statement_is_searched_for_imports():
+    for path in (fingerprints.PACKAGE / name for name in ("step.py", "cli.py", "mri/weights.py")):
+        tree = ast.parse(path.read_bytes())
+        every = {node for node in ast.walk(tree) if isinstance(node, ast.stmt)}
+        assert every <= set(fingerprints._statements(tree))
 
 
 def test_a_stages_hash_covers_the_libraries_that_it_computes_with(monkeypatch):
