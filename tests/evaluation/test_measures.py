@@ -15,7 +15,7 @@ from demdx.evaluation.bins import bin_points, bin_values
 from demdx.evaluation.bootstrap import resample
 from demdx.evaluation.curves import RISKS, curves
 from demdx.evaluation.estimates import Estimate, Estimator
-from demdx.evaluation.measures import areas, decisions_and_calibration
+from demdx.evaluation.measures import _accumulate, areas, decisions_and_calibration
 from demdx.evaluation.questions import Question
 from demdx.evaluation.subgroups import pair_rows
 from demdx.evaluation.thresholds import youden
@@ -168,6 +168,20 @@ def test_curves_match_scikit_learn():
         assert len(ours[name][0]) <= 61
     (_, false), (_, true) = sk.confusion_matrix(truth, score >= RISKS[7], normalize="all")
     assert ours["decision"][1][7] == pytest.approx(true - false * RISKS[7] / (1 - RISKS[7]))
+
+
+def test_a_reference_that_was_met_before_gives_the_same_contrast():
+    ours, used = scored(200), Estimator(0, 11)
+    for power in (2, 0, 2):
+        theirs = ours.assign(p_DE=(ours["p_DE"] + ours["p_NC"] ** power) / 2)
+        fresh = Estimator(0, 11).contrast(ours, theirs)
+        pd.testing.assert_frame_equal(table(used.contrast(ours, theirs)), table(fresh))
+
+
+@pytest.mark.parametrize("rows", [1, 2, 9, 10, 47])
+def test_running_totals_are_numpys(rows):
+    counts = np.random.default_rng(0).integers(9, size=(rows, 3)).astype(float)
+    np.testing.assert_array_equal(_accumulate(counts.copy()), counts.cumsum(axis=0))
 
 
 def test_a_contrast_is_paired_as_in_scipy():

@@ -2,6 +2,8 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from hashlib import sha256
 from typing import Any
 
 import numpy as np
@@ -40,7 +42,7 @@ class Estimate:
 
     def row(self, label: str) -> Row:
         asked = self.question
-        counts = len(np.unique(asked.rows)), asked.positives, asked.negatives
+        counts = int(np.count_nonzero(np.bincount(asked.rows))), asked.positives, asked.negatives
         among = {"sensitivity": asked.positives, "specificity": asked.negatives}.get(self.metric)
         figures = wilson(self.values[0], among) if among else interval(self.values, self.metric)
         cells = label, self.metric + asked.suffix, *figures, *counts
@@ -62,13 +64,21 @@ class Estimator:
 
     def contrast(self, people: pd.DataFrame, reference: pd.DataFrame) -> list[Row]:
         """Score two tables of the same people, on the labels that both cover and agree on."""
-        ours, theirs = (self._estimates(table) for table in _in_common(people, reference))
-        rows = []
+        people, reference = _in_common(people, reference)
+        content = *reference.columns, sha256(reference.to_numpy(float).tobytes()).digest()
+        if content not in self._references:
+            self._references[content] = self._estimates(reference)
+        ours, theirs, rows = self._estimates(people), self._references[content], []
         for key, one in ours.items():
             gaps = one.values - theirs[key].values
             cells = theirs[key].values[0], *interval(gaps), _two_sided(gaps)
             rows.append(one.row(key[0]) | dict(zip(CONTRAST, cells, strict=True)))
         return rows
+
+    @cached_property
+    def _references(self) -> dict[tuple[object, ...], dict[tuple[str, str], Estimate]]:
+        """The estimates of each reference, by its content: most contrasts share theirs."""
+        return {}
 
     def _estimates(self, people: pd.DataFrame) -> dict[tuple[str, str], Estimate]:
         asked = {family: ask(people, family) for family in self.families}

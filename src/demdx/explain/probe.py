@@ -2,7 +2,7 @@
 
 import importlib
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -39,9 +39,11 @@ class Fitted:
 
     def predict(self, shown: Marks) -> pd.DataFrame:
         """Score everyone held out from the inputs that are `shown`, and add their labels."""
-        parts, everyone = [], replace(self.folds.people, record=None).showing(shown)
+        everyone, parts = self.folds.people, []
+        shown = np.broadcast_to(shown, (len(everyone), len(everyone.inputs)))
         for fit, model in self.models.items():
-            if len(people := everyone.take(self.folds.held_out(fit).table.index.to_numpy())):
+            if len(people := self.folds.held_out(fit)):
+                people = people.showing(shown[people.table.index])
                 parts.append(self.folds.predictions(fit, people, model.predict(people)))
         return pd.concat(parts).join(everyone.labels.add_prefix("label_"))
 

@@ -112,7 +112,7 @@ class CatBoost:
         shares = pd.Series(about.shares).reindex(about.covered_labels).to_numpy(float)
         paths = self._forest.along(blank, values, inputs, orders) if self.trees else None
         for steps in orders:
-            chances = np.tile(shares, (len(steps), steps.shape[1] + 1, 1))
+            chances = np.full((len(steps), steps.shape[1] + 1, len(shares)), shares, np.float64)
             if paths:
                 chances[..., np.isnan(shares)] = expit(next(paths))
             yield self._coherent(chances)

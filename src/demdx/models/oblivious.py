@@ -60,7 +60,7 @@ class Forest:
             some = slice(first, first + PEOPLE_AT_ONCE)
             for end, steps in zip(_leaves(self.models, rows[some]), orders[some], strict=True):
                 changed = (start ^ end)[:, None] & BITS
-                count = 1 + len(steps) * np.count_nonzero(changed) // CHANGES_AT_ONCE
+                count = 1 + len(steps) * int(np.count_nonzero(changed)) // CHANGES_AT_ONCE
                 parts = np.array_split(steps, min(count, len(steps)))
                 gains = np.vstack([self._gains(start, changed, asked, part) for part in parts])
                 yield base + gains.cumsum(axis=1)
