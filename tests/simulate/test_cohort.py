@@ -31,3 +31,8 @@ def test_a_seed_gives_one_cohort():
     first, again, other = (simulate_cohort(EXTERNAL, 30, seed)[0] for seed in (1, 1, 2))
     assert first.equals(again)
     assert not first.equals(other)
+
+
+def test_about_a_tenth_are_left_handed():
+    hands = simulate_cohort(MEMORY_CLINICS, 2000, seed=0)[0]["HANDED"]
+    assert 0.07 < (hands[hands.isin([1, 2, 3])] == 1).mean() < 0.17

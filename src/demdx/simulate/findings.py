@@ -51,6 +51,8 @@ SCALES = {
     "CRAFTDRE": (22, 0, 0.3),
     "NACCMMSE": (30, 0, 0.035),
 }
+# Most people have a variable's first code, unless it has a code for "none" or is listed here.
+NONE, COMMONEST = (8, 88), {"HANDED": (2,)}
 MOST_TRIALS = 12  # A wider scale is drawn in this many bands, so that people differ enough.
 
 
@@ -88,7 +90,8 @@ def _finding(definition: Definition) -> Finding:
     domains = (d for d, p in DOMAIN_OF.items() if re.fullmatch(p, name) or re.fullmatch(p, group))
     domain = next(domains, None)
     if definition.codes and name not in SCALES:
-        codes = sorted(definition.codes, key=lambda code: code not in (8, 88))  # "None" is first.
+        commonest = COMMONEST.get(name, NONE)
+        codes = sorted(definition.codes, key=lambda code: code not in commonest)
         return Finding(definition, np.array(codes), 0.1 / (len(codes) - 1) ** 0.5, domain)
     ends = (definition.low, definition.high)
     best, worst, usual = SCALES.get(name, (*ends[:: -1 if group == "neuropsychology" else 1], 0.1))
