@@ -97,6 +97,22 @@ def test_a_baselines_fast_route_is_predict_with_inputs_hidden(method, count):
         np.testing.assert_allclose(fast, slow, atol=1e-10)
 
 
+def test_passing_over_inputs_that_a_model_does_not_read_changes_nothing():
+    class Plain:
+        def predict(self, people):
+            return model.predict(people.showing(np.array([v.name in used for v in people.inputs])))
+
+    class Selective(Plain):
+        def used_inputs(self):
+            return used
+
+    model, people, used = fitted("logistic"), eight_features(6, 2), ["score", "x1", "x3"]
+    people.table.loc[1, used] = np.nan
+    fast, slow = (explain(kind(), people, 6, 0).values for kind in (Selective, Plain))
+    assert abs(slow).max() > 0.02
+    np.testing.assert_allclose(fast, slow, atol=1e-7)
+
+
 def test_rankings_find_what_tells_each_diagnosis():
     model, people = fitted("logistic", toy_people), toy_people(120, 2)
     table = shapley_table(explain(model, people, 6, 0), people)

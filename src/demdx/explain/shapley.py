@@ -17,6 +17,7 @@ from numpy.typing import NDArray
 from demdx.arrays import Floats, Marks, Singles
 from demdx.models.chances import given_last_stage
 from demdx.models.interface import Incremental, Model, Orders, People
+from demdx.models.manifest import Selective
 
 CELLS_AT_ONCE = 2_000_000  # rows x inputs given to `predict`
 
@@ -65,6 +66,7 @@ def explain(
     if isinstance(model, Incremental):
         paths = model.predict_along(people, orders)
     else:
+        orders = _among_used(model, people, orders)
         paths = predict_along(model, people, orders)
     values = np.zeros((len(people), len(people.inputs), len(labels)), np.float32)
     for own, steps, chances in zip(values, orders, paths, strict=True):
@@ -84,15 +86,15 @@ def draw_orders(inputs: NDArray[np.intp], count: int, seed: list[int]) -> Orders
 
 def predict_along(model: Model, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
     """Do as `Incremental.predict_along` for any model, with one row for each step of each order."""
-    inputs = len(people.inputs)
+    inputs, people = len(people.inputs), people.showing(people.present())  # One block copies fast.
     most_rows = max(len(steps) + steps.size for steps in orders)
     at_once = max(1, CELLS_AT_ONCE // (most_rows * inputs))
     for start in range(0, len(people), at_once):
         some = orders[start : start + at_once]
         shown = [_shown(steps, inputs) for steps in some]
-        counts = [len(rows) for rows in shown]
+        counts = [rows.shape[1] for rows in shown]
         copies = people.take(np.repeat(np.arange(len(some)) + start, counts))
-        chances = _chances(model, copies.showing(np.vstack(shown))).to_numpy(float)
+        chances = _chances(model, copies.showing(np.hstack(shown).T)).to_numpy(float)
         for steps, own in zip(some, np.split(chances, np.cumsum(counts)[:-1]), strict=True):
             yield own.reshape(len(steps), steps.shape[1] + 1, -1)
 
@@ -101,7 +103,17 @@ def _chances(model: Model, people: People) -> pd.DataFrame:
     return model.predict(people).filter(regex="^(?!score_)")
 
 
+def _among_used(model: Model, people: People, orders: list[Orders]) -> list[Orders]:
+    """Leave out the steps that can gain nothing, since the model does not read their inputs."""
+    if not isinstance(model, Selective):
+        return orders
+    names = set(model.used_inputs())
+    used = np.array([*(variable.name in names for variable in people.variables), True])
+    return [steps[used[steps]].reshape(len(steps), -1) for steps in orders]
+
+
 def _shown(steps: Orders, inputs: int) -> Marks:
-    turn = np.full((len(steps), inputs), inputs)
-    np.put_along_axis(turn, steps, np.arange(steps.shape[1]), axis=1)
-    return np.reshape(turn[:, None, :] < np.arange(steps.shape[1] + 1)[:, None], (-1, inputs))
+    """Return inputs x rows, which is how a table lies in memory."""
+    turn = np.full((inputs, len(steps)), inputs)
+    np.put_along_axis(turn.T, steps, np.arange(steps.shape[1]), axis=1)
+    return np.reshape(turn[..., None] < np.arange(steps.shape[1] + 1), (inputs, -1))
