@@ -64,6 +64,7 @@ def test_a_posted_form_gives_the_study_s_probabilities(lab, server):
         assert float(chance) == pytest.approx(expected[f"p_{label}"], abs=1e-5)
 
 
+@pytest.mark.filterwarnings("error::RuntimeWarning")
 @pytest.mark.parametrize("text", ["1e300", "-1e999", "nan", "1,5", MARKUP, "\0", "9" * 400])
 def test_whatever_is_typed_gets_a_page_and_stays_text(server, text):
     fields = {"NACCMMSE": 20, "BILLS": 2} | dict.fromkeys(["SEX", "abeta42", "referrer"], text)

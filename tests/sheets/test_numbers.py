@@ -38,7 +38,9 @@ def test_a_mark_that_nothing_settles_is_refused(texts):
         read_number(texts[0], decimal_mark(texts))
 
 
-@pytest.mark.parametrize("text", ["inf", "1e999", "1_000", "1,2,3", "12 years", "1.2.2020", "1 2"])
+@pytest.mark.parametrize(
+    "text", ["inf", "1e999", "-1e300", "1_000", "1,2,3", "12 years", "1.2.2020", "1 2"]
+)
 def test_other_text_is_no_number(text):
     assert math.isnan(read_number(text, "."))
 

@@ -11,6 +11,7 @@ GAPS = frozenset(
     {"", ".", "-", "--", "\N{EN DASH}", "\N{EM DASH}", "?", "na", "n/a", "n.a.", "#n/a", "<na>"}
     | {"nan", "nat", "null", "#null!", "\\n", "none", "nd", "missing", "unknown", "not done"}
 )
+LARGEST = 1e30  # Nothing measured is near it, and the models' float32 overflows not far beyond.
 _PLAIN = re.compile(r"[+-]?(\d+\.?\d*|\.\d+)(e[+-]?\d+)?", re.IGNORECASE | re.ASCII)
 _EITHER_WAY = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")  # Such as 1,344.
 _GROUPED = {mark: re.compile(rf"[+-]?[1-9]\d{{0,2}}([{mark}]\d{{3}})+(\D\d+)?") for mark in ".,"}
@@ -82,4 +83,4 @@ def _read(text: str, decimal: str) -> float:
             return math.nan
         text = text.replace(grouping, "")
     text = text.replace(decimal, ".")
-    return float(text) if _PLAIN.fullmatch(text) and math.isfinite(float(text)) else math.nan
+    return float(text) if _PLAIN.fullmatch(text) and abs(float(text)) < LARGEST else math.nan
