@@ -19,10 +19,10 @@ import torch
 import torch.nn.functional as F
 from torch import Tensor
 
+from demdx.mri.untrained import STAGES, WINDOW
+
 Weights = Mapping[str, Tensor]
 
-STAGES = 4
-WINDOW = 7
 CHUNK_TOKENS = 1500
 
 # The order in which MONAI joined each 2x2x2 cell up to version 1.4, and so the order that the

@@ -5,9 +5,8 @@ from collections.abc import Iterator
 import torch
 from torch import Tensor, nn
 
-from demdx.mri.swin import STAGES, WINDOW
-
 SEED = 0
+STAGES, WINDOW = 4, 7
 FIRST_WIDTH, HEAD_WIDTH = 48, 16
 OFFSETS = 2 * WINDOW - 1  # Between two places in a window, along one axis.
 
