@@ -30,6 +30,7 @@ def time_study(people: int) -> "pd.Series[float]":
     times["run"] = seconds("run --cores=1")
     steps = pd.read_parquet(layout.PROVENANCE / "steps.parquet")
     times |= steps.groupby("step")["cpu_seconds"].sum().add_prefix("  ").to_dict()
+    times["  Snakemake, and every step's imports"] = times["run"] - steps["cpu_seconds"].sum()
     times["run, with nothing to do"] = seconds("run --cores=1")
     times["check"] = seconds("check")
     times["largest job, GB"] = steps["memory_mb"].max() / 1000
