@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from scipy.special import expit
+from scipy.special import expit, softmax
 from scipy.stats import norm
 from sklearn.impute import SimpleImputer
 from sklearn.linear_model import LogisticRegression
@@ -48,6 +48,23 @@ def test_each_kind_of_table_is_learnt_nearly_as_well_as_can_be(kind):
     truth = test.labels["CONVERTER"]
     assert roc_auc_score(truth, chances) > roc_auc_score(truth, best) - 0.03
     assert abs(chances - best).mean() < 0.09
+
+
+@pytest.mark.parametrize("part", [{"trees": False}, {"learning_rate": 1e-9}])
+def test_a_cause_with_no_sign_of_its_own_is_found_by_ruling_out_the_others(part):
+    """The network alone learns this, and so does the blend beside an untrained one."""
+    task, random = Task(stages=("NC", "DE"), causes=tuple("ABCDEF")), np.random.default_rng(0)
+    has = np.eye(6)[random.integers(6, size=7000)]
+    signs = 2 * has[:, 1:] + random.normal(size=(7000, 5))
+    best = softmax(np.pad(2 * signs - 2, ((0, 0), (1, 0))), axis=1)
+    table = pd.DataFrame(signs).add_prefix("x")
+    labels = pd.DataFrame(has, columns=task.causes).assign(NC=0.0, DE=1.0)[list(task.labels)]
+    people = People(task, [Variable(n, "a") for n in table], table, labels, [[]] * 7000)
+    learn, check, test = map(people.take, np.split(np.arange(7000), [3000, 4000]))
+    chances = Transformer.fit(learn, check, options(epochs=60, **part)).predict(test)["A"]
+    plain = LogisticRegression().fit(learn.table, learn.labels["A"]).predict_proba(test.table)
+    errors = [abs(one - best[4000:, 0]).mean() for one in (chances, plain[:, 1])]
+    assert errors[0] < 0.7 * errors[1]
 
 
 def test_chances_stay_calibrated_when_most_inputs_are_hidden():

@@ -11,10 +11,10 @@ from scipy.special import expit
 from sklearn.linear_model import LogisticRegression
 from studies import toy_people
 
-from demdx.models.transformer.blend import weigh
 from demdx.models.transformer.questions import Questions, prior_logits
 from demdx.models.transformer.shrinkage import regress
 from demdx.models.transformer.trees import grow_trees
+from demdx.models.transformer.weighing import weigh
 from demdx.tables.task import Task
 
 TASK = Task(stages=("NC", "MCI", "DE"), causes=("AD",))
@@ -77,5 +77,20 @@ def test_many_people_give_the_true_weights_and_none_give_the_prior():
     linear, noise, trees = random.normal(0, 2, (3, 8000, 2)).astype("f")
     answers = answered(0.3 * linear + trees + 0.2, random)
     answers[:, 1] = NAN
-    weights = weigh(linear, linear + noise, trees, answers, np.resize([0, 0, 1, 1], (160, 2)))
-    np.testing.assert_allclose(weights.T, [[0, 0.3, 1, 0.2], [0.5, 0.7, 0.3, 0]], atol=0.06)
+    learnt, rivals = np.resize([0, 0, 1, 1], (160, 2)), np.array([False, False])
+    weights = weigh(linear, linear + noise, trees, answers, learnt, rivals)
+    expected = [[0, 0.3, 1, 0, 0.2], [0.75, 0.7, 0.3, 0, 0]]
+    np.testing.assert_allclose(np.transpose(weights), expected, atol=0.06)
+
+
+@pytest.mark.parametrize("rivalry", [0, 1.4])
+def test_the_rivalry_of_causes_is_found_and_spares_the_stages(rivalry):
+    random = np.random.default_rng(0)
+    own = random.normal(0, 2, (6000, 4)).astype("f")
+    others = (expit(own[:, 1:]) - 0.5) @ (1 - np.eye(3))
+    answers = answered(own - rivalry * np.pad(others, ((0, 0), (1, 0))), random)
+    weights = weigh(
+        own, own, own, answers, np.resize([0] * 4 + [1] * 4, (160, 4)), np.arange(4) > 0
+    )
+    assert weights.rivalry[0] == 0
+    np.testing.assert_allclose(weights.rivalry[1:], rivalry, atol=0.15)

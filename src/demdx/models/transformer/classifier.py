@@ -12,13 +12,15 @@ from demdx.models.transformer.network import Network
 from demdx.models.transformer.settings import TransformerSettings
 
 SCORED_AT_ONCE = 256  # people
+JOINT_WIDTH = 64
 
 
 class Classifier(nn.Module):
     """The logits are those of an additive model, which stays as it is, plus the network's.
 
     The network also reads the sum of a vector for each of that model's terms, beside attention's
-    average. Without terms, it is the paper's.
+    average. A small perceptron adds what that model's answers say of each other. Without terms,
+    it is the paper's network alone.
     """
 
     weights: Tensor
@@ -32,9 +34,9 @@ class Classifier(nn.Module):
         super().__init__()
         self.network = Network(encoding, len(linear.intercepts), settings)
         self.term_vectors = nn.Parameter(torch.randn(len(linear.columns), settings.width) * 0.03)
-        if settings.linear_path:  # Training starts from the additive model's answers.
-            nn.init.zeros_(self.network.heads.weight)
-            nn.init.zeros_(self.network.heads.bias)
+        self.joint = _joint(len(linear.intercepts)) if settings.linear_path else None
+        if self.joint:  # Training starts from the additive model's answers.
+            self.temper(torch.zeros(len(linear.intercepts)))
         # Terms that the additive model has little use for are faint, and so are learnt slowly.
         sizes = np.linalg.norm(linear.weights, axis=1, keepdims=True)
         constants = {
@@ -50,16 +52,24 @@ class Classifier(nn.Module):
         """Return a logit for each person and question."""
         terms = self._shown_terms(batch)
         logits: Tensor = self.network(batch, terms @ self.term_table())
-        return logits + terms @ self.weights + self.intercepts
+        return logits + self.from_evidence(terms @ self.weights)
+
+    def from_evidence(self, evidence: Tensor) -> Tensor:
+        """Return the additive model's part of the logits, given the sums of its terms."""
+        logits = evidence + self.intercepts
+        if self.joint:
+            logits = logits + self.joint(torch.cat([evidence / 2, 3 * logits.sigmoid() - 1], -1))
+        return logits
 
     def represent(self, batch: Batch) -> Tensor:
         return self.network.represent(batch, self._shown_terms(batch) @ self.term_table())
 
     @torch.no_grad()
     def temper(self, factors: Tensor) -> None:
-        """Scale what the network adds to each logit."""
-        self.network.heads.weight.mul_(factors[:, None])
-        self.network.heads.bias.mul_(factors)
+        """Scale what is added to each of the additive model's logits."""
+        for layer in [self.network.heads, *(self.joint or [])[-1:]]:
+            layer.get_parameter("weight").mul_(factors[:, None])
+            layer.get_parameter("bias").mul_(factors)
 
     def term_table(self) -> Tensor:
         return self.relevance * self.term_vectors
@@ -77,3 +87,8 @@ class Classifier(nn.Module):
         shown = F.pad(batch.present[:, :count], (0, 1)).float()
         shown[:, count] = batch.present[:, count:].any(dim=1)
         return batch.terms * shown.index_select(1, self.feature_of_term)
+
+
+def _joint(questions: int) -> nn.Sequential:
+    first, last = nn.Linear(2 * questions, JOINT_WIDTH), nn.Linear(JOINT_WIDTH, questions)
+    return nn.Sequential(first, nn.SiLU(), last)

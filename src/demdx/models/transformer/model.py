@@ -19,7 +19,7 @@ from demdx.devices import choose_device
 from demdx.errors import InputError
 from demdx.models.interface import FitOptions, Orders, People
 from demdx.models.transformer.additive import Additive, fit_additive
-from demdx.models.transformer.blend import Blend, unweighed, weigh
+from demdx.models.transformer.blend import Blend
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.columns import Columns
 from demdx.models.transformer.description import Description
@@ -29,6 +29,7 @@ from demdx.models.transformer.questions import prior_logits
 from demdx.models.transformer.settings import TransformerSettings
 from demdx.models.transformer.training import choose_epoch, train_epochs
 from demdx.models.transformer.trees import grow_trees
+from demdx.models.transformer.weighing import Weights, weigh
 
 READ_AT_ONCE = 2048  # people
 FINETUNING_DOUBT = 4  # About every term, since the parent has learnt most of what they tell.
@@ -61,11 +62,12 @@ class Transformer:
         epoch, state = choose_epoch(epochs, batch.to(device), labels, settings, options.name)
         # Predictions come from the CPU, as they do once the model has been saved and loaded.
         model.classifier.cpu().load_state_dict(state)
-        weights, parts = unweighed(learnt.shape[1]), model.parts
+        weights, parts = Weights.neutral(learnt.shape[1]), model.parts
         if settings.trees:
             trees = parts.blend.trees.logits(values, learnt.shape[1])
             network = model.classifier.score(batch).numpy()
-            weights = weigh(parts.linear.logits(values), network, trees, answers, learnt)
+            linear, rivals = parts.linear.logits(values), about.questions.rivals
+            weights = weigh(linear, network, trees, answers, learnt, rivals)
         return model._finished(epoch, weights)
 
     def refit(self, train: People, validation: People, options: FitOptions) -> Self:
@@ -85,7 +87,7 @@ class Transformer:
         model, epochs = self._start(everyone, about.settings, options)
         average = next(itertools.islice(epochs, about.best_epoch - 1, None))
         model.classifier.cpu().load_state_dict(average.state_dict())
-        return model._finished(about.best_epoch, np.array(about.weights, np.float32))
+        return model._finished(about.best_epoch, Weights(*np.array(about.weights, np.float32)))
 
     def finetune(self, train: People, validation: People, options: FitOptions) -> Self:
         """Rescale the logits and add to them, as far as the local training people call for."""
@@ -122,10 +124,10 @@ class Transformer:
         epochs = train_epochs(classifier, batch, torch.tensor(answers, device=device), settings)
         return cls(about, parts, classifier), epochs
 
-    def _finished(self, epoch: int, weights: Singles) -> Self:
-        self.classifier.temper(torch.from_numpy(weights[0]))
-        chosen = {"best_epoch": epoch, "weights": weights.tolist()}
-        parts = replace(self.parts, blend=self.parts.blend.weighed(*weights[1:]))
+    def _finished(self, epoch: int, weights: Weights) -> Self:
+        self.classifier.temper(torch.from_numpy(weights.kept))
+        chosen = {"best_epoch": epoch, "weights": np.array(weights).tolist()}
+        parts = replace(self.parts, blend=self.parts.blend.weighed(weights))
         return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
 
     def _read(self, people: People) -> tuple[Batch, Singles]:

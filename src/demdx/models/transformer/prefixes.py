@@ -41,7 +41,7 @@ def logits_along(classifier: Classifier, person: Batch, owners: Indices, steps: 
         if len(terms):
             states += added[some].cumsum_(dim=1)
         parts.append(network.heads(network.finish(states)))
-    return torch.cat(parts) + direct[led].cumsum_(dim=1) + classifier.intercepts
+    return torch.cat(parts) + classifier.from_evidence(direct[led].cumsum_(dim=1))
 
 
 def _tokens(network: Network, table: Tensor, person: Batch) -> tuple[Tensor, Tensor]:

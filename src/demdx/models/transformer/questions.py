@@ -24,6 +24,11 @@ class Questions:
     possible_stages: list[str]
     coherent: bool
 
+    @property
+    def rivals(self) -> NDArray[np.bool_]:
+        """The questions that compete: the causes, if they are asked of the last stage alone."""
+        return np.isin(self.task.labels, self.task.causes) & self.coherent
+
     def _stages(self) -> tuple[list[int], list[int]]:
         """Return the stages that are asked about, in turn, and the one that is left, if any."""
         stages = [place for place, name in enumerate(self.task.stages) if name in self.covered]

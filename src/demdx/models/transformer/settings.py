@@ -46,7 +46,7 @@ class TransformerSettings(MethodSettings):
     linear_path: bool = True
     trees: bool = True
     refit_under: int = Field(2000, ge=0)
-    patience: int | None = Field(16, ge=1)
+    patience: int | None = Field(8, ge=1)
 
     @model_validator(mode="before")
     @classmethod

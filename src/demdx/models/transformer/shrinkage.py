@@ -18,7 +18,7 @@ WIDTHS = 2.0 ** np.arange(-7, 2)  # Of the mixture's normals, in log-odds.
 SIGNAL, DILUTION = 2.5, 0.75  # The width expected of a lone term, and how it falls among many.
 DOUBLINGS, CONVICTION = 1.8, 10  # How far off that may be, and how many terms the guess counts for.
 FREE = np.array([5.0, 0.3]) ** 2  # The prior variances of the intercept and the start's slope.
-ROUNDS, MIXTURE_ROUNDS = 10, 6
+ROUNDS, MIXTURE_ROUNDS = 6, 6
 ACTIVE = 50, 250  # Terms in a Newton step: one for each person, within these limits.
 LONGEST_STEP = 3  # In one person's log-odds.
 

@@ -14,11 +14,11 @@ from demdx.errors import InputError
 from demdx.models.transformer.classifier import Classifier
 from demdx.models.transformer.encoding import Batch, mask_features
 from demdx.models.transformer.losses import class_weights, focal_loss, ranking_loss
+from demdx.models.transformer.optimizer import Optimizer
 from demdx.models.transformer.settings import TransformerSettings
 
 log = logging.getLogger(__name__)
 
-FIRST_RESTART = 64  # epochs; each later period is twice as long
 PROGRESS_SECONDS = 10
 
 
@@ -30,15 +30,10 @@ class Trainer:
     ) -> None:
         self.classifier, self.settings = classifier, settings
         self.weights = class_weights(labels, settings.balance_classes)
-        self.optimizer = torch.optim.AdamW(
-            classifier.parameters(),
-            lr=settings.learning_rate,
-            betas=(0.9, 0.98),
-            weight_decay=settings.weight_decay,
-            fused=True,
-        )
+        rates = settings.learning_rate, settings.weight_decay
+        self.optimizer = Optimizer(classifier.parameters(), *rates)
 
-    def step(self, batch: Batch, labels: Tensor) -> None:
+    def step(self, batch: Batch, labels: Tensor, epoch: int = 0) -> None:
         settings = self.settings
         shown, whole = mask_features(batch.present), int(settings.unmasked * len(batch))
         shown[:whole] = batch.present[:whole]
@@ -46,9 +41,7 @@ class Trainer:
         loss = focal_loss(logits, labels, self.weights, settings.focal_gamma)
         if weight := settings.ranking_weight:
             loss += weight * ranking_loss(logits.sigmoid(), labels, settings.ranking_margin)
-        self.optimizer.zero_grad()
-        loss.backward()
-        self.optimizer.step()
+        self.optimizer.step(loss, epoch)
 
 
 def train_epochs(
@@ -56,17 +49,13 @@ def train_epochs(
 ) -> Iterator[Classifier]:
     """After each epoch, yield the running average of the weights."""
     trainer = Trainer(classifier, labels, settings)
-    schedule = torch.optim.lr_scheduler.CosineAnnealingWarmRestarts(
-        trainer.optimizer, FIRST_RESTART, 2
-    )
     average = copy.deepcopy(classifier)
     for epoch in range(settings.epochs):
         # Batches of nearly equal size: a last one of a few people would jolt the weights.
         for rows in torch.randperm(len(inputs)).tensor_split(
             -(-len(inputs) // settings.batch_size)
         ):
-            trainer.step(inputs.take(rows), labels[rows])
-        schedule.step()
+            trainer.step(inputs.take(rows), labels[rows], epoch)
         _follow(average, classifier, keep=min(settings.averaging, epoch / (epoch + 4)))
         yield average
 

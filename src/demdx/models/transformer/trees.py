@@ -22,7 +22,7 @@ LEAVES = 3**DEPTH  # A leaf's number fits a byte.
 PLACES = 3 ** np.arange(DEPTH, dtype=np.uint8)[::-1]  # What each level's branch counts for in it.
 CUTS, OFFERED = 128, 96  # Cuts in each column, and splits that one tree chooses among.
 REVISITED = 0.3  # The share of those that are drawn from columns by their gains so far.
-TOTAL_RATE, HIGHEST_RATE = 16, 0.3  # The trees share the first.
+TOTAL_RATE, HIGHEST_RATE = 24, 0.3  # The trees share the first.
 RIDGE = 4
 SAMPLED, MOST_SAMPLED = 0.6, 4000  # The people by whom a tree's splits are chosen.
 BORROWED = 0.3  # What a person who has an input counts for in the branch of those who lack it.
