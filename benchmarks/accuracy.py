@@ -1,8 +1,8 @@
 """Models' accuracy on the same folds of real tables, and on simulated studies.
 
-A model is a name in `METHODS` that takes tables, or `paper` for the transformer's other preset,
-which `paper:64` stops at 64 epochs. With `+` after its name, a model trains on the validation
-people of a real table too, and has none to stop by.
+A model is a name in `METHODS` that takes tables, or `paper` for the transformer's other preset.
+With `+` after its name, a model trains on the validation people of a real table too, and has none
+to stop by.
 """
 
 import argparse
@@ -14,7 +14,7 @@ import numpy as np
 import pandas as pd
 from sklearn.metrics import roc_auc_score
 
-from benchmarks.tables.real import ASKED, folds, real_tables
+from benchmarks.tables.real import ASKED, folds, own_table, real_tables
 from benchmarks.tables.simulated import simulate
 from demdx.models import METHODS
 from demdx.models.interface import FitOptions, People, Refitting
@@ -24,9 +24,7 @@ COMMON = 0.02  # The share of people above which a label's calibration is judged
 
 def fit_and_predict(name: str, train: People, validation: People, test: People, seed: int):
     """Return the test people's probabilities, and the CPU seconds that fitting took."""
-    (method, _, epochs), settings = name.partition(":"), {}
-    if method == "paper":
-        method, settings = "transformer", {"preset": "paper", "epochs": int(epochs or 256)}
+    method, settings = ("transformer", {"preset": name}) if name == "paper" else (name, {})
     kind, start = METHODS[method].load(), time.process_time()
     options = FitOptions(name, seed, "cpu", settings, method)
     model = kind.fit(train, validation, options)
@@ -96,11 +94,15 @@ def main() -> None:
     add = parser.add_argument
     add("--models", nargs="+", default=["transformer", "paper", "catboost", "logistic"])
     add("--data", type=Path, help="the folder that holds oasis/ and ds004504/")
+    add("--table", nargs=2, metavar=("CSV", "ANSWER"), help="inputs, and a column of two values")
     add("--sizes", nargs="*", type=int, default=[300, 3000], help="of the simulated studies")
     add("--removed", nargs="+", type=float, default=[0, 0.5], help="shares of their inputs")
     add("--seeds", nargs="+", type=int, default=[100], help="one for each repeat")
     given = parser.parse_args()
-    for title, people in real_tables(given.data).items() if given.data else ():
+    tables = real_tables(given.data) if given.data else {}
+    if given.table:
+        tables[given.table[0]] = own_table(*given.table)
+    for title, people in tables.items():
         rows = [{"model": name} | score_real(name, people, given.seeds) for name in given.models]
         show(f"{title}: {len(people)} people, {len(people.variables)} inputs", rows)
     for size, removed in itertools.product(given.sizes, given.removed):

@@ -2,7 +2,7 @@
 
 import copy
 import sys
-from functools import partial
+import time
 
 import numpy as np
 import pandas as pd
@@ -18,7 +18,7 @@ from demdx.tables.dictionary import definitions
 from demdx.tables.task import DIAGNOSIS
 
 PEOPLE, STEPS = 128, 100
-STUDY, EPOCHS = 45_000, 6
+STUDY = 45_000
 
 
 def main() -> None:
@@ -33,25 +33,19 @@ def main() -> None:
     answers = pd.DataFrame((random.random((STUDY, 13)) < 0.3) * 1.0, columns=DIAGNOSIS.labels)
     people = People(DIAGNOSIS, [d.variable for d in inputs], table, answers, [[]] * STUDY)
     train, validation = map(people.take, np.split(np.arange(STUDY * 4 // 5), [STUDY * 3 // 5]))
-    models = []
+    options, start = FitOptions("benchmark", 0, "cpu", {"preset": "paper"}), time.process_time()
+    model = Transformer.fit(train, validation, options)
+    minutes = (time.process_time() - start) / 60
+    print(f"{STUDY:,} people, {model.description.settings.epochs} epochs: {minutes:.1f} minutes")
 
-    def fit(epochs: int) -> None:
-        options = FitOptions("benchmark", 0, "cpu", {"preset": "paper", "epochs": epochs})
-        models.append(Transformer.fit(train, validation, options))
-
-    fit(1)  # Loads what is imported late.
-    one, more = (cpu_seconds(partial(fit, n), repeats=1) for n in (1, 1 + EPOCHS))
-    minutes = (one + 255 * (more - one) / EPOCHS) / 60
-    print(f"{STUDY:,} people, 256 epochs, extrapolated from {EPOCHS}: {minutes:.1f} minutes")
-
-    ours, about = models[0].classifier, models[0].description
+    ours, about = model.classifier, model.description
     dense, settings = copy.deepcopy(ours), about.settings
     dense.network = DenseNetwork(ours.network)
     batch = about.encoding.encode(people.take(np.arange(PEOPLE)))
     labels = torch.tensor(answers[:PEOPLE].to_numpy("f"))
 
     difference = (ours.eval().network(batch) - dense.eval().network(batch)).abs().max().item()
-    fast, slow = (Trainer(model.train(), labels, settings) for model in (ours, dense))
+    fast, slow = (Trainer(one.train(), labels, settings) for one in (ours, dense))
     seconds = cpu_seconds(lambda: [fast.step(batch, labels) for _ in range(STEPS)]) / STEPS
     peer = cpu_seconds(lambda: slow.step(batch, labels), repeats=1)
     step = f"Training step, batch {PEOPLE}, {len(inputs)} features"

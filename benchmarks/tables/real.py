@@ -13,6 +13,7 @@ from demdx.tables.task import DIAGNOSIS
 
 FOLDS = 5
 ASKED = "DE"  # Whatever the question, it is the only label, so each method fits it once.
+UDS_NAMES = {"M/F": "SEX", "Gender": "SEX", "Age": "NACCAGE", "MMSE": "NACCMMSE"}  # For `bayesnet`.
 
 
 def real_tables(data: Path) -> dict[str, People]:
@@ -32,10 +33,17 @@ def real_tables(data: Path) -> dict[str, People]:
     }
 
 
+def own_table(path: str, answer: str) -> People:
+    """Read a CSV file in which every column is an input but `answer`, which has two values."""
+    table = pd.read_csv(path).dropna(subset=answer)
+    return question(table.drop(columns=answer), table[answer] == table[answer].max())
+
+
 def question(inputs: pd.DataFrame, answer: pd.Series) -> People:
-    table, texts = inputs.reset_index(drop=True), inputs.select_dtypes(exclude="number").columns
-    for name in texts:
-        table[name] = table[name].rank(method="dense")
+    table = inputs.reset_index(drop=True).rename(columns=UDS_NAMES)
+    texts = table.select_dtypes(exclude="number").columns
+    for name in texts:  # Backwards, so that men are 1 and women 2, as in the UDS.
+        table[name] = table[name].rank(method="dense", ascending=False)
     variables = [Variable(n, "table", "category" if n in texts else "number") for n in table]
     labels = pd.DataFrame({ASKED: answer.to_numpy(float)}).reindex(columns=DIAGNOSIS.labels)
     return People(DIAGNOSIS, variables, table.astype(float), labels, [[] for _ in table.index])

@@ -67,7 +67,7 @@ class Classifier(nn.Module):
     @torch.no_grad()
     def temper(self, factors: Tensor) -> None:
         """Scale what is added to each of the additive model's logits."""
-        for layer in [self.network.heads, *(self.joint or [])[-1:]]:
+        for layer in [self.network.heads, self.joint[-1]] if self.joint else [self.network.heads]:
             layer.get_parameter("weight").mul_(factors[:, None])
             layer.get_parameter("bias").mul_(factors)
 

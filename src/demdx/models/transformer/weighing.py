@@ -61,8 +61,8 @@ def weigh(
         shares[:, question] = _shares(*own)
     evidence = (shares[:, None] * members).sum(axis=0)
     if (rivals := rivals & (rarer > 0)).sum() > 1:
-        own = evidence[:, rivals], answers[:, rivals], priors[rivals]
-        weights.rivalry[rivals], slope = _rivalry(*own)
+        rivalry, slope = _rivalry(evidence[:, rivals], answers[:, rivals], priors[rivals])
+        weights.rivalry[rivals] = rivalry
         shares[:, rivals] *= slope
         evidence[:, rivals] *= slope
     chances = sigmoid(priors + evidence - crowding(priors + evidence, priors, weights.rivalry))
