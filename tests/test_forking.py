@@ -3,6 +3,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 import psutil
@@ -16,7 +17,7 @@ from demdx.reruns.rule import Step
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="steps are forked only on Linux")
 
 STEPS = """
-import json, os, tempfile
+import json, os, tempfile, time
 from pathlib import Path
 
 IMPORTER, CALLS = os.getpid(), []
@@ -31,6 +32,15 @@ def fail(out: Path) -> None:
 
 def die(out: Path) -> None:
     os.kill(os.getpid(), 9)
+
+def linger(out: Path) -> None:
+    try:
+        Path("started").touch()
+        time.sleep(20)
+        out.touch()
+    finally:
+        time.sleep(0.5)
+        Path("tidied").touch()
 """
 
 
@@ -76,6 +86,32 @@ def test_a_jobs_fault_is_its_own(steps):
     first, second = PROBLEMS.read_text().splitlines()
     assert "a fault" in first
     assert "a_missing_library" in second
+
+
+def lingering(command):
+    call = Step("steps:linger", out="results/out").bind({}, [], ["results/out"])
+    client = subprocess.Popen([*command, "log", json.dumps(vars(call))])
+    while not Path("started").exists():
+        assert client.poll() is None
+        time.sleep(0.02)
+    return client
+
+
+@pytest.mark.parametrize("number", [signal.SIGTERM, signal.SIGKILL])
+def test_a_job_ends_with_the_process_that_snakemake_started(steps, number):
+    with forked_steps() as command, lingering(command) as client:
+        client.send_signal(number)
+    assert not Path("results/out").exists()
+
+
+def test_an_interrupted_job_has_tidied_up_when_its_shell_goes_on(steps, capfd):
+    with forked_steps() as command, lingering(command) as client:
+        (server,) = servers()
+        for process in (client, server, *server.children()):
+            process.send_signal(signal.SIGINT)
+        assert client.wait()
+        assert Path("tidied").exists()
+    assert not capfd.readouterr().err
 
 
 def test_jobs_go_on_without_the_server(steps):

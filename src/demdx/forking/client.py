@@ -5,6 +5,7 @@ The server runs the step. If there is none, or it declines, this process becomes
 
 import json
 import os
+import signal
 import socket
 import sys
 from contextlib import suppress
@@ -17,7 +18,11 @@ def ask(address: str, arguments: list[str]) -> bytes:
     with suppress(OSError), socket.socket(socket.AF_UNIX) as connection:
         connection.connect(address)
         connection.sendall(json.dumps(request).encode() + b"\n")
-        return connection.makefile("rb").read()
+        answer = connection.makefile("rb")
+        if started := answer.read(len(STARTED)):
+            # Ctrl-C reaches the job too, which could not tidy up if this process ended first.
+            signal.signal(signal.SIGINT, signal.SIG_IGN)
+            return started + answer.read()
     return b""
 
 

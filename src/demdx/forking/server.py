@@ -3,6 +3,7 @@
 This process computes nothing, so no job sees another's state. It ends when its input is closed.
 """
 
+import fcntl
 import gc
 import importlib
 import json
@@ -52,18 +53,29 @@ def _prepare(arguments: list[str], environment: dict[str, str]) -> bool:
 
 def _run(connection: socket.socket, arguments: list[str], environment: dict[str, str]) -> NoReturn:
     try:
-        connection.sendall(STARTED)
         signal.signal(signal.SIGINT, signal.default_int_handler)
+        _end_with_client(connection)
+        connection.sendall(STARTED)
         os.environ.update(environment)
         tempfile.tempdir = None  # The job may have a TMPDIR of its own.
         gc.enable()
         status = step.run(*arguments)
         sys.stdout.flush()
         connection.sendall(b"%d" % status)
+    except KeyboardInterrupt:
+        connection.sendall(b"%d" % (128 + signal.SIGINT))
+    except BrokenPipeError:  # The client was stopped while its modules were being imported.
+        pass
     except Exception:
         traceback.print_exc()
     finally:
         os._exit(0)
+
+
+def _end_with_client(connection: socket.socket) -> None:
+    """To Snakemake the client is the job. Its end closes the connection, and SIGIO is fatal."""
+    fcntl.fcntl(connection, fcntl.F_SETOWN, os.getpid())
+    fcntl.fcntl(connection, fcntl.F_SETFL, os.O_ASYNC)
 
 
 def _reap(options: int) -> None:
