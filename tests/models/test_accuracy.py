@@ -76,6 +76,16 @@ def test_chances_stay_calibrated_when_most_inputs_are_hidden():
     assert abs(chances - np.where(test.table["x0"] > 0.5, high, low)).mean() < 0.09
 
 
+def test_a_person_of_whom_nothing_is_known_gets_the_prevalence():
+    """As with the MMSE, the well score alike, so halfway between the two means looks ill."""
+    people, _ = drawn(lambda x: 0 * x[:, 0], 600, 0)
+    ill = people.labels["CONVERTER"]
+    people.table["x0"] = people.table["x0"] * (0.3 + 3 * ill) - 4 * ill
+    learn, check = map(people.take, np.split(np.arange(600), [500]))
+    model = Transformer.fit(learn, check, options(epochs=1))
+    assert model.predict(learn.blank())["CONVERTER"][0] == pytest.approx(ill[:500].mean(), abs=0.03)
+
+
 def test_no_value_of_one_person_is_kept():
     learn = toy_people(101, 0)
     learn.table["noise"] = np.where(np.arange(101) < 2, 1234.5, np.nan)

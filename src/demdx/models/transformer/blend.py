@@ -12,6 +12,7 @@ from demdx.models.transformer.trees import Trees
 from demdx.models.transformer.weighing import Weights, crowding
 
 UNUSUAL = 0.1  # The share of training people who count as having few inputs.
+SCANT = 0.5  # The cover below which the answer is drawn to the priors, reaching them at 0.
 
 
 @dataclass(frozen=True)
@@ -23,6 +24,7 @@ class Blend:
     trees: Trees
     rivalry: Singles
     cover: Additive  # 1 or more for a person with the usual share of the inputs that matter.
+    blank: Singles  # The network's logits from no inputs. Its linear path keeps them off `priors`.
     slopes: Singles  # Fine-tuning changes these two.
     correction: Additive
 
@@ -38,11 +40,17 @@ class Blend:
         usual = np.quantile(cover.logits(values), UNUSUAL, axis=0).astype(np.float32)
         ones, zeros = np.ones_like(priors), np.zeros_like(priors)
         cover = cover.times(ones / usual)
-        return cls(priors, ones, trees, zeros, cover, ones, Additive.constant(zeros))
+        return cls(priors, ones, trees, zeros, cover, priors, ones, Additive.constant(zeros))
 
-    def weighed(self, by: Weights) -> Self:
-        trees, shift = self.trees.times(by.trees), Additive.constant(by.offsets)
-        return replace(self, weights=by.network, trees=trees, rivalry=by.rivalry, correction=shift)
+    def weighed(self, by: Weights, blank: Singles) -> Self:
+        return replace(
+            self,
+            weights=by.network,
+            trees=self.trees.times(by.trees),
+            rivalry=by.rivalry,
+            blank=blank,
+            correction=Additive.constant(by.offsets),
+        )
 
     def corrected(self, correction: Additive, slopes: Singles) -> Self:
         both = self.correction.times(slopes).plus(correction)
@@ -61,4 +69,5 @@ class Blend:
     def _mix(self, network: Singles, trees: Singles, cover: Singles) -> Singles:
         change = (self.weights - 1) * (network - self.priors) + trees
         logits = network + cover.clip(max=1) ** 2 * change
+        logits += (1 - cover / SCANT).clip(min=0) * (self.priors - self.blank)
         return np.asarray(self.slopes * (logits - crowding(logits, self.priors, self.rivalry)))

@@ -68,7 +68,7 @@ class Transformer:
             network = model.classifier.score(batch).numpy()
             linear, rivals = parts.linear.logits(values), about.questions.rivals
             weights = weigh(linear, network, trees, answers, learnt, rivals)
-        return model._finished(epoch, weights)
+        return model._finished(epoch, weights, train)
 
     def refit(self, train: People, validation: People, options: FitOptions) -> Self:
         """Learn afresh from everyone, keeping the epoch and the weights that validation chose."""
@@ -87,7 +87,9 @@ class Transformer:
         model, epochs = self._start(everyone, about.settings, options)
         average = next(itertools.islice(epochs, about.best_epoch - 1, None))
         model.classifier.cpu().load_state_dict(average.state_dict())
-        return model._finished(about.best_epoch, Weights(*np.array(about.weights, np.float32)))
+        return model._finished(
+            about.best_epoch, Weights(*np.array(about.weights, np.float32)), train
+        )
 
     def finetune(self, train: People, validation: People, options: FitOptions) -> Self:
         """Rescale the logits and add to them, as far as the local training people call for."""
@@ -124,10 +126,11 @@ class Transformer:
         epochs = train_epochs(classifier, batch, torch.tensor(answers, device=device), settings)
         return cls(about, parts, classifier), epochs
 
-    def _finished(self, epoch: int, weights: Weights) -> Self:
+    def _finished(self, epoch: int, weights: Weights, train: People) -> Self:
         self.classifier.temper(torch.from_numpy(weights.kept))
         chosen = {"best_epoch": epoch, "weights": np.array(weights).tolist()}
-        parts = replace(self.parts, blend=self.parts.blend.weighed(weights))
+        (blank,) = self.classifier.score(self._read(train.blank())[0]).numpy()
+        parts = replace(self.parts, blend=self.parts.blend.weighed(weights, blank))
         return replace(self, description=self.description.model_copy(update=chosen), parts=parts)
 
     def _read(self, people: People) -> tuple[Batch, Singles]:
