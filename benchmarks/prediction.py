@@ -5,8 +5,11 @@ The peer is the same weights in PyTorch's encoder layer. Commands are timed whol
 
 import contextlib
 import copy
+import os
+import subprocess
 import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -49,7 +52,7 @@ def main() -> None:
 def train_model() -> None:
     simulate_tables(TRAINED, 1, 0)
     cohort = {"format": "nacc", "tables": str(layout.SIMULATED_NACC)}
-    train(choose({"cohorts": {"simulated": cohort}, "transformer": {"epochs": 30}}))
+    train(choose({"cohorts": {"simulated": cohort}}))
     pack_model(MAIN.folder, "transformer", 0, 11, simulated=True)
 
 
@@ -66,10 +69,12 @@ def write_tables() -> None:
 
 
 def time_commands() -> None:
+    def command(name: str) -> list:
+        words = [sys.executable, "-c", "from demdx.cli import main; main()", "predict", MODEL]
+        return [*words, "--table", f"{name}.csv", "--format", "nacc", "--out", name]
+
     def seconds(name: str) -> float:
-        command = [sys.executable, "-c", "from demdx.cli import main; main()", "predict", MODEL]
-        command += ["--table", f"{name}.csv", "--format", "nacc", "--out", name]
-        return command_seconds(*command)
+        return command_seconds(*command(name))
 
     print(f"One person, with their page: {seconds('one'):.1f} s")
     print(f"100 people, with their pages: {seconds('hundred'):.1f} s")
@@ -79,6 +84,10 @@ def time_commands() -> None:
     dense.classifier.network = DenseNetwork(dense.classifier.network)
     peer = cpu_seconds(lambda: dense.predict(some)) * rows / PEER_PEOPLE
     compare(f"{rows:,} people", seconds("many"), "TransformerEncoderLayer alone", peer)
+    unlimited = {key: value for key, value in os.environ.items() if "_NUM_THREADS" not in key}
+    start = time.monotonic()
+    subprocess.run(command("many"), env=unlimited, check=True, capture_output=True)
+    print(f"The same by the clock, on {os.cpu_count()} cores: {time.monotonic() - start:.1f} s")
 
 
 def time_live_page() -> None:

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
+import torch
 from scipy.special import expit, softmax
 from scipy.stats import norm
 from sklearn.impute import SimpleImputer
@@ -84,6 +85,19 @@ def test_a_person_of_whom_nothing_is_known_gets_the_prevalence():
     learn, check = map(people.take, np.split(np.arange(600), [500]))
     model = Transformer.fit(learn, check, options(epochs=1))
     assert model.predict(learn.blank())["CONVERTER"][0] == pytest.approx(ill[:500].mean(), abs=0.03)
+
+
+def test_many_people_get_the_same_answers_on_several_threads():
+    model = Transformer.fit(toy_people(90, 0), toy_people(30, 1), options(epochs=5))
+    people, before = toy_people(7000, 2), torch.get_num_threads()
+    alone = [model.predict(people.take(rows)) for rows in np.split(np.arange(7000), 7)]
+    torch.set_num_threads(3)
+    try:
+        together = model.predict(people)
+        assert torch.get_num_threads() == 3
+    finally:
+        torch.set_num_threads(before)
+    np.testing.assert_allclose(together, pd.concat(alone), atol=1e-6)
 
 
 def test_no_value_of_one_person_is_kept():

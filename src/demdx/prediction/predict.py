@@ -26,7 +26,7 @@ log = logging.getLogger(__name__)
 
 Place = str | Path
 PAGES_WRITTEN, LONGEST_WITH_PAGES = 100, 10_000  # rows
-SCORED_AT_ONCE = 2048  # rows
+SCORED_AT_ONCE = 32_768  # rows
 PROBLEMS_SHOWN = 10
 
 

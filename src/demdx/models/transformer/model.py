@@ -27,6 +27,7 @@ from demdx.models.transformer.encoding import FEWEST, Batch
 from demdx.models.transformer.prefixes import logits_along
 from demdx.models.transformer.questions import prior_logits
 from demdx.models.transformer.settings import TransformerSettings
+from demdx.models.transformer.threads import side_by_side
 from demdx.models.transformer.training import choose_epoch, train_epochs
 from demdx.models.transformer.trees import grow_trees
 from demdx.models.transformer.weighing import Weights, weigh
@@ -143,8 +144,8 @@ class Transformer:
 
     def predict(self, people: People) -> pd.DataFrame:
         groups = np.array_split(np.arange(len(people)), -(-len(people) // READ_AT_ONCE))
-        logits = np.vstack([self._logits(*self._read(people.take(rows))) for rows in groups])
-        about = self.description
+        parts = side_by_side(lambda rows: self._logits(*self._read(people.take(rows))), groups)
+        logits, about = np.vstack(parts), self.description
         return pd.DataFrame(about.questions.chances(logits), columns=about.covered_labels)
 
     def predict_along(self, people: People, orders: Sequence[Orders]) -> Iterator[Floats]:
