@@ -9,7 +9,8 @@ from pathlib import Path
 import psutil
 import pytest
 
-from demdx.forking.launch import NEW_PROCESS, forked_steps
+from demdx.forking.client import NEW_PROCESS
+from demdx.forking.launch import forked_steps
 from demdx.layout import PROBLEMS
 from demdx.reruns.receipts import changes
 from demdx.reruns.rule import Step

@@ -11,7 +11,8 @@ from pathlib import Path
 from demdx import WORKFLOW, layout
 from demdx.errors import InputError
 from demdx.fingerprints import content_hash
-from demdx.forking.launch import NEW_PROCESS, can_fork, forked_steps
+from demdx.forking.client import NEW_PROCESS
+from demdx.forking.launch import can_fork, forked_steps
 from demdx.layout import AnalysisFiles
 from demdx.models import METHODS
 from demdx.mri import engines, fsl

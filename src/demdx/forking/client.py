@@ -10,6 +10,7 @@ import socket
 import sys
 from contextlib import suppress
 
+NEW_PROCESS = [sys.executable, "-P", "-m", "demdx.step"]
 STARTED = b"started "  # The server's answer, which the exit status follows.
 
 
@@ -28,7 +29,7 @@ def ask(address: str, arguments: list[str]) -> bytes:
 
 def main(address: str, *arguments: str) -> int | str:
     if not (answer := ask(address, list(arguments))):
-        os.execv(sys.executable, [sys.executable, "-P", "-m", "demdx.step", *arguments])
+        os.execv(sys.executable, [*NEW_PROCESS, *arguments])
     status = answer.removeprefix(STARTED)
     return int(status) if status else "The step crashed, or was killed, perhaps for lack of memory."
 

@@ -11,7 +11,6 @@ from tempfile import TemporaryDirectory
 
 from demdx.forking import client
 
-NEW_PROCESS = [sys.executable, "-P", "-m", "demdx.step"]
 ONE_THREAD = {f"{name}_NUM_THREADS": "1" for name in ("OMP", "OPENBLAS", "MKL", "NUMEXPR")}
 GPU_DRIVERS = ("/dev/nvidiactl", "/dev/dxg", "/dev/kfd")
 
@@ -29,7 +28,7 @@ def forked_steps() -> Iterator[list[str]]:
             address = f"{stack.enter_context(TemporaryDirectory(prefix='demdx-'))}/steps"
             stack.enter_context(_start_server(address))
         except OSError:  # Such as a TMPDIR whose name is too long for a socket.
-            yield NEW_PROCESS
+            yield client.NEW_PROCESS
         else:
             yield [sys.executable, "-I", "-S", client.__file__, address]
 
